@@ -3,9 +3,9 @@
 import re
 from pathlib import Path
 
-from featurekit import registry
-from featurekit.describe import describe, markdown, table
-from featurekit.discovery import Catalogue
+from featurekit.commands.describe import describe, markdown, table
+from featurekit.installed import registry
+from featurekit.installed.discovery import Catalogue
 
 ROOT = Path(__file__).parent.parent
 NOTE = "<!-- Written by docs/generate.py; edit the plugin instead. -->\n"

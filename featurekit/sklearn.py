@@ -11,14 +11,14 @@ import numpy as np
 from filelock import FileLock
 from sklearn.base import BaseEstimator, TransformerMixin
 
-from featurekit.api import extract, find_recordings, plan_features
-from featurekit.cache import Cache
-from featurekit.config import Asr, Config, PathLike, Plugin
-from featurekit.errors import FeaturekitError
-from featurekit.plan import Plan
-from featurekit.recording import Recording
+from featurekit.cache.store import Cache
+from featurekit.commands.extract import extract, find_recordings, plan_features
+from featurekit.contract.problem import FeaturekitError
+from featurekit.contract.recording import Recording
+from featurekit.contract.resources import Device
+from featurekit.plan.config import Asr, Config, PathLike, Plugin
+from featurekit.plan.planner import Plan
 from featurekit.records.base import Array
-from featurekit.runtime import Device
 
 _CHOICES = ("recipe", "config", "options", "use", "speaker", "asr")
 

@@ -6,9 +6,9 @@ from pathlib import Path
 from xml.sax.saxutils import escape
 
 from featurekit import Problem, TranscriptSource
-from featurekit_plugins.formats.transcripts import featurekit_transcript_formats
-from featurekit_plugins.text.speaker_turns import SpeakerTurns
-from featurekit_plugins.text.transcript import ReadTranscript
+from featurekit_plugins.formats.transcripts.registration import featurekit_transcript_formats
+from featurekit_plugins.speakers.chosen_words import ReadTranscript
+from featurekit_plugins.speakers.speaker_turns import SpeakerTurns
 
 FORMATS = {suffix: kind for kind in featurekit_transcript_formats() for suffix in kind.suffixes}
 

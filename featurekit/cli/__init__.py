@@ -9,8 +9,8 @@ import typer
 
 import featurekit
 from featurekit.cli import describe, evaluate, extract, inspect, listing, new_plugin, storage, transcribe
-from featurekit.errors import FeaturekitError, Problem
-from featurekit.runtime import CURRENT, Resources
+from featurekit.contract.problem import FeaturekitError, Problem
+from featurekit.contract.resources import CURRENT, Resources
 
 app = typer.Typer(
     no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None

@@ -13,8 +13,8 @@ def describe(
     name: Annotated[str, typer.Argument(help="A plugin or a recipe.")], as_json: options.Json = False
 ) -> None:
     """Show a plugin's or recipe's options, columns and reference."""
-    from featurekit import describe
-    from featurekit.discovery import Catalogue
+    from featurekit.commands import describe
+    from featurekit.installed.discovery import Catalogue
 
     about = describe.describe(name, Catalogue())
     if as_json:

@@ -66,7 +66,7 @@ def evaluate(
     subject is ever on both sides of one.
     """
     from featurekit import evaluation
-    from featurekit.evaluation import wording
+    from featurekit.analysis import wording
 
     result = evaluation.evaluate(
         matrix,

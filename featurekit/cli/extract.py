@@ -8,7 +8,7 @@ import typer
 
 from featurekit.cli import options
 from featurekit.cli.summary import effort, say, show_reports
-from featurekit.phrases import count
+from featurekit.support.phrases import count
 
 
 def extract(
@@ -44,8 +44,8 @@ def extract(
     nothing was done. After an interruption, the same command finishes the rest.
     """
     started = time.perf_counter()
-    from featurekit.api import Settings, start
-    from featurekit.matrix import check_output, sidecar_path
+    from featurekit.commands.extract import Settings, start
+    from featurekit.matrix.result import check_output, sidecar_path
 
     settings = Settings(
         recipe=recipe,

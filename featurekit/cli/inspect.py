@@ -7,12 +7,12 @@ import typer
 
 from featurekit.cli import options
 from featurekit.cli.summary import say, show_reports
-from featurekit.errors import FeaturekitError, unknown
+from featurekit.contract.problem import FeaturekitError, unknown
 
 if TYPE_CHECKING:
-    from featurekit.api import Settings
-    from featurekit.run import Run
-    from featurekit.timeline import Timeline
+    from featurekit.commands.extract import Settings
+    from featurekit.commands.inspect.figure import Timeline
+    from featurekit.engine.run import Run
 
 _FORMATS = (".png", ".pdf", ".svg")
 _SHORTEST_S = 0.005
@@ -49,8 +49,9 @@ def inspect(
     Give the options that you give to extract. The whole recording is measured; --start and --end only
     choose the part that is shown.
     """
-    from featurekit import api, timeline
-    from featurekit.files import atomic, check_not_an_input, check_writable
+    from featurekit.commands import extract as api
+    from featurekit.commands.inspect import figure as timeline
+    from featurekit.support.writing import atomic, check_not_an_input, check_writable
 
     output = output or Path(f"{files[0].stem}.png")
     if output.suffix.lower() not in _FORMATS:
@@ -84,7 +85,7 @@ def inspect(
 
 def _start(files: list[Path], settings: "Settings") -> "Run":
     """A run whose pitch is the track that `f0` summarises."""
-    from featurekit.api import start
+    from featurekit.commands.extract import start
 
     f0 = start(files, None, ["f0"], settings).config.steps.get("f0")
     pitch = f0.inputs.get("pitch", "pitch") if f0 else "pitch"
@@ -97,8 +98,8 @@ def _start(files: list[Path], settings: "Settings") -> "Run":
 
 def _measure(run: "Run", *, expect_words: bool) -> "Timeline":
     """A transcript that cannot be read costs the words alone."""
-    from featurekit.matrix import Report
-    from featurekit.timeline import Timeline
+    from featurekit.commands.inspect.figure import Timeline
+    from featurekit.matrix.result import Report
 
     *needed, words = outcomes = run.outcomes_of_one(may_fail="transcript")
     (recording,) = run.corpus.recordings

@@ -10,10 +10,10 @@ from typing import TYPE_CHECKING, Any
 import featurekit
 from featurekit.cli import options
 from featurekit.cli.summary import print_columns
-from featurekit.errors import FeaturekitError
+from featurekit.contract.problem import FeaturekitError
 
 if TYPE_CHECKING:
-    from featurekit.discovery import Entry
+    from featurekit.installed.discovery import Entry
 
 _HEADINGS = {
     "feature": "Features, for --plugins",
@@ -49,7 +49,7 @@ def plugins(as_json: options.Json = False) -> None:
 
 def recipes(as_json: options.Json = False) -> None:
     """List the recipes: named configurations, such as each paper's."""
-    from featurekit import registry
+    from featurekit.installed import registry
 
     origin = {"distribution": "featurekit", "version": featurekit.__version__}
     found = [
@@ -63,7 +63,7 @@ def recipes(as_json: options.Json = False) -> None:
 
 
 def installed() -> list[dict[str, Any]]:
-    from featurekit.discovery import HOOKS_GROUP, Catalogue, entries
+    from featurekit.installed.discovery import HOOKS_GROUP, Catalogue, entries
 
     catalogue = Catalogue()
     claims = Counter(entry.name for entry in catalogue.entries)
@@ -91,7 +91,7 @@ def installed() -> list[dict[str, Any]]:
 
 
 def _from_class(entry: "Entry") -> tuple[str, str]:
-    from featurekit.discovery import load_step
+    from featurekit.installed.discovery import load_step
 
     step = load_step(entry)
     return "feature" if issubclass(step, featurekit.Feature) else "step", step.__doc__ or ""

@@ -9,9 +9,9 @@ from typing import Annotated
 import typer
 
 from featurekit.cli.summary import say
-from featurekit.errors import FeaturekitError
+from featurekit.contract.problem import FeaturekitError
 
-_TEMPLATES = Path(__file__).parent.parent / "templates" / "plugin"
+_TEMPLATES = Path(__file__).parent.parent / "commands" / "plugin_template"
 _PLACES = {
     "pyproject.toml.in": "pyproject.toml",
     "README.md.in": "README.md",
@@ -26,9 +26,9 @@ def new_plugin(
     name: Annotated[str, typer.Argument(help="In lower case; it starts each column's name.")],
 ) -> None:
     """Write ./featurekit-NAME/, a working plugin with a test."""
-    from featurekit.columns import FEATURE_NAME
-    from featurekit.discovery import Catalogue
-    from featurekit.plan import SOURCES
+    from featurekit.installed.discovery import Catalogue
+    from featurekit.plan.placement import FEATURE_NAME
+    from featurekit.plan.planner import SOURCES
 
     if not FEATURE_NAME.fullmatch(name):
         nearest = re.sub(r"[^a-z0-9]+", "_", name.lower()).strip("_0123456789") or "my_measure"

@@ -5,8 +5,8 @@ from typing import Annotated, Literal
 
 import typer
 
-from featurekit import runtime
-from featurekit.errors import FeaturekitError
+from featurekit.contract import resources
+from featurekit.contract.problem import FeaturekitError
 
 Inputs = Annotated[
     list[Path] | None,
@@ -39,7 +39,7 @@ Asr = Annotated[
     typer.Option(help="When to transcribe the audio. auto (default): if no recording has a transcript."),
 ]
 Jobs = Annotated[int | None, typer.Option(metavar="N", min=1, help="Cores to use. Default: all.")]
-Device = Annotated[runtime.Device, typer.Option(help="Where neural models run.")]
+Device = Annotated[resources.Device, typer.Option(help="Where neural models run.")]
 Cluster = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask scheduler's workers.")]
 CacheDir = Annotated[Path | None, typer.Option(metavar="DIR", help="Where results are cached.")]
 NoCache = Annotated[bool, typer.Option("--no-cache", help="Neither read nor write cached results.")]

@@ -7,7 +7,7 @@ import typer
 
 from featurekit.cli import options
 from featurekit.cli.summary import print_columns, say
-from featurekit.phrases import count
+from featurekit.support.phrases import count
 
 models = typer.Typer(help="List and fetch models.", no_args_is_help=True, rich_markup_mode=None)
 cache = typer.Typer(help="Inspect or empty the results cache.", no_args_is_help=True, rich_markup_mode=None)
@@ -16,7 +16,8 @@ cache = typer.Typer(help="Inspect or empty the results cache.", no_args_is_help=
 @models.command("list")
 def list_models(as_json: options.Json = False) -> None:
     """Show the named models, and which models are on disk."""
-    from featurekit import models, registry
+    from featurekit import models
+    from featurekit.installed import registry
 
     named = registry.named_models()
     found = [
@@ -52,8 +53,8 @@ def fetch(
     leaves it out.
     """
     from featurekit import models
-    from featurekit.api import plan_features
-    from featurekit.config import Choices
+    from featurekit.commands.extract import plan_features
+    from featurekit.plan.config import Choices
 
     fetched = dict.fromkeys(names or ())
     for name in fetched:
@@ -65,7 +66,7 @@ def fetch(
         if plan.reads_text and chosen.asr != "never":
             _, plan = plan_features(plugins, recognise=True, **choices)
         for node in plan.nodes.values():
-            node.step.prepare()
+            node.prepare()
             fetched |= dict.fromkeys(node.step.models())
     say(f"Ready: {', '.join(fetched)}." if fetched else "This run needs no download.")
 
@@ -73,7 +74,7 @@ def fetch(
 @cache.command()
 def info(cache_dir: options.CacheDir = None) -> None:
     """Show where the cache is, and its size."""
-    from featurekit.cache import Cache
+    from featurekit.cache.store import Cache
 
     store = Cache.at(cache_dir)
     entries, size = store.usage()
@@ -83,7 +84,7 @@ def info(cache_dir: options.CacheDir = None) -> None:
 @cache.command()
 def clear(cache_dir: options.CacheDir = None) -> None:
     """Delete every cached result. Models are kept."""
-    from featurekit.cache import Cache
+    from featurekit.cache.store import Cache
 
     store = Cache.at(cache_dir)
     entries, _ = store.usage()

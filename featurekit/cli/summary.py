@@ -5,11 +5,11 @@ import time
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
-from featurekit.phrases import count, some
+from featurekit.support.phrases import count, some
 
 if TYPE_CHECKING:
-    from featurekit.matrix import Report
-    from featurekit.run import Run
+    from featurekit.engine.run import Run
+    from featurekit.matrix.result import Report
 
 _MOST_FAILURES, _MOST_NOTICES = 20, 8
 

@@ -8,7 +8,7 @@ import typer
 
 from featurekit.cli import options
 from featurekit.cli.summary import effort, say, show_reports
-from featurekit.phrases import count
+from featurekit.support.phrases import count
 
 
 def transcribe(
@@ -40,8 +40,8 @@ def transcribe(
     transcripts were not written, and 2 when none was.
     """
     started = time.perf_counter()
-    from featurekit.api import Settings
-    from featurekit.transcription.command import Transcription
+    from featurekit.commands.extract import Settings
+    from featurekit.commands.transcribe.job import Transcription
 
     settings = Settings(
         options=options.pairs(set_, "--set"),

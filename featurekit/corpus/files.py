@@ -10,10 +10,10 @@ from pathlib import Path
 from typing import Literal
 
 from featurekit import tables
-from featurekit.errors import FeaturekitError
-from featurekit.hooks import Hooks
-from featurekit.phrases import from_here, some
-from featurekit.sources import TranscriptFormat
+from featurekit.contract.problem import FeaturekitError
+from featurekit.contract.sources import TranscriptFormat
+from featurekit.installed.hook_calls import Hooks
+from featurekit.support.phrases import from_here, some
 
 Folder = tuple[str, ...]
 """The parts of an absolute path."""

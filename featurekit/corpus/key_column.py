@@ -8,10 +8,10 @@ from itertools import compress
 from pathlib import Path
 
 from featurekit import tables
+from featurekit.contract.problem import FeaturekitError
+from featurekit.contract.recording import Cell, Recording
 from featurekit.corpus.files import listed
 from featurekit.corpus.lookup import WHOLE_NUMBER, Index, Matches
-from featurekit.errors import FeaturekitError
-from featurekit.recording import Cell, Recording
 
 _RECORDING_COLUMN = re.compile(r"id|recording.?(id)?|audio|transcript|path|.*(file.?(name)?|fname)")
 # Not any name that ends in id: amyloid and site_id hold small numbers, which match a recording called 1.

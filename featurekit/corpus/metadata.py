@@ -7,11 +7,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from featurekit.corpus import labels
+from featurekit.contract.problem import FeaturekitError
+from featurekit.contract.recording import Cell, Recording
+from featurekit.corpus import label_tables
 from featurekit.corpus.files import listed
-from featurekit.errors import FeaturekitError
-from featurekit.hooks import Hooks
-from featurekit.recording import Cell, Recording
+from featurekit.installed.hook_calls import Hooks
 from featurekit.tables import number, typed_column
 
 _MOST_CLASSES = 20
@@ -23,7 +23,7 @@ def with_metadata(
     """The recordings, now all with the same columns, each of one type; and notices."""
     rows = [dict(recording.metadata) for recording in recordings]
     notices = _fill_subjects(recordings, rows, subject_pattern) if subject_pattern else []
-    notices += labels.join(recordings, rows, tables)
+    notices += label_tables.join(recordings, rows, tables)
     _fill_from_transcripts(recordings, rows, hooks)
     columns: dict[str, list[Cell]] = {}
     for name in dict.fromkeys(name for row in rows for name in row):

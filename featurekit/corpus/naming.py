@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from itertools import zip_longest
 from pathlib import Path
 
+from featurekit.contract.recording import Cell
 from featurekit.corpus.files import Folder, composed, stem_of
-from featurekit.recording import Cell
 
 _SPLITS = {"train": r"train(ing)?([ _-]?(set|data))?", "test": r"test(ing)?([ _-]?(set|data|dist))?"}
 _PITT_VISIT = re.compile(

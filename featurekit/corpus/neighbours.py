@@ -5,10 +5,10 @@ from collections import defaultdict
 from dataclasses import replace
 from pathlib import Path
 
+from featurekit.contract.recording import Recording
 from featurekit.corpus.files import File, classify, folded, stem_of
 from featurekit.corpus.pairing import recordings_named_in, richest
-from featurekit.hooks import Hooks
-from featurekit.recording import Recording
+from featurekit.installed.hook_calls import Hooks
 
 
 class Neighbours:

@@ -5,10 +5,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import combinations
 
+from featurekit.contract.problem import FeaturekitError
+from featurekit.contract.sources import decode_text
 from featurekit.corpus.files import File, Folder, folded, listed, shared_depth
 from featurekit.corpus.places import Places
-from featurekit.errors import FeaturekitError
-from featurekit.sources import decode_text
 
 _MOST_LEVELS_COMPARED = 6
 

@@ -5,15 +5,15 @@ from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 
 from featurekit import tables
+from featurekit.contract.problem import FeaturekitError
+from featurekit.contract.recording import Cell, Corpus, Recording
 from featurekit.corpus import documents
 from featurekit.corpus.files import File, classify, is_table_in_text, is_users_table, listed, walk
 from featurekit.corpus.naming import distinct_ids, folder_metadata, subject_metadata
 from featurekit.corpus.neighbours import Neighbours
 from featurekit.corpus.pairing import Bundle, pair, richest
 from featurekit.corpus.places import Places
-from featurekit.errors import FeaturekitError
-from featurekit.hooks import Hooks
-from featurekit.recording import Cell, Corpus, Recording
+from featurekit.installed.hook_calls import Hooks
 
 
 def search_folder(folder: Path, *, skip: Collection[Path] = ()) -> Corpus:

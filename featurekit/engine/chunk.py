@@ -10,14 +10,14 @@ from typing import Any
 import numpy as np
 
 from featurekit import models
-from featurekit.cache import Cache
+from featurekit.cache.store import Cache
+from featurekit.contract.column import Undefined
+from featurekit.contract.problem import FeaturekitError, Problem
+from featurekit.contract.resources import CURRENT, Resources
 from featurekit.engine.job import Job
 from featurekit.engine.outcome import Outcome, Remark, as_input, decode, encode, flatten, freeze
-from featurekit.errors import FeaturekitError, Problem
-from featurekit.plan import SOURCES, Node
+from featurekit.plan.planner import SOURCES, Node
 from featurekit.records.base import Record
-from featurekit.runtime import CURRENT, Resources
-from featurekit.step import Undefined
 
 _ABSENT = {
     "audio_source": "it has no audio file. Put one with the same name beside the transcript.",

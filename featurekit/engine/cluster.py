@@ -1,6 +1,7 @@
 """Dask distributed as the workers. They share a file system with the client."""
 
 import importlib
+import pkgutil
 import platform
 from concurrent.futures import Future
 from importlib import metadata
@@ -10,12 +11,12 @@ from typing import Any
 import cloudpickle
 
 from featurekit import models
-from featurekit.discovery import HOOKS_GROUP, STEPS_GROUP, entries
+from featurekit.cache.fingerprint import Fingerprints, importable
+from featurekit.contract.problem import FeaturekitError
 from featurekit.engine.chunk import Result, Stage, Task
 from featurekit.engine.executors import run_here
-from featurekit.errors import FeaturekitError
-from featurekit.fingerprint import Fingerprints, importable
-from featurekit.plan import Plan
+from featurekit.installed.discovery import HOOKS_GROUP, STEPS_GROUP, entries
+from featurekit.plan.planner import Plan
 
 _WAIT_S = 600
 
@@ -137,7 +138,7 @@ def environment(
     fingerprints = Fingerprints(portable=True)
     for target in targets:
         try:
-            found[target] = "code " + fingerprints.of(metadata.EntryPoint("", target, "").load())[:12]
+            found[target] = "code " + fingerprints.of(pkgutil.resolve_name(target))[:12]
         except Exception:
             found[target] = "missing"
     return found

@@ -10,13 +10,13 @@ from typing import Any
 
 import numpy as np
 
+from featurekit.cache.fingerprint import Fingerprints
+from featurekit.contract.problem import FeaturekitError, Problem
+from featurekit.contract.recording import Recording
+from featurekit.contract.sources import AudioSource, TranscriptSource
 from featurekit.engine.outcome import Outcome
-from featurekit.errors import FeaturekitError, Problem
-from featurekit.fingerprint import Fingerprints
-from featurekit.hooks import Hooks
-from featurekit.ledger import Ledgers
-from featurekit.recording import Recording
-from featurekit.sources import AudioSource, TranscriptSource
+from featurekit.installed.hook_calls import Hooks
+from featurekit.support.ledger import Ledgers
 
 _WORTH_A_THREAD_BYTES = 1_000_000
 

@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 from pydantic import ConfigDict, TypeAdapter
 
-from featurekit.errors import Problem
-from featurekit.plan import Node
+from featurekit.contract.column import Column, Undefined
+from featurekit.contract.problem import Problem
+from featurekit.plan.planner import Node
 from featurekit.records.base import Array
-from featurekit.step import Column, Undefined
 
 
 @dataclass(frozen=True)

@@ -11,14 +11,14 @@ from pathlib import Path
 from pickle import PicklingError
 from typing import Any
 
-from featurekit.cache import Cache
+from featurekit.cache.store import Cache
+from featurekit.contract.hooks import Observer
+from featurekit.contract.problem import FeaturekitError, unknown
+from featurekit.contract.resources import Device, Resources, resources
 from featurekit.engine.chunk import Evaluation, Result, Stage, Task
 from featurekit.engine.executors import Pool, Workers, run_here, run_on
 from featurekit.engine.job import Job
-from featurekit.errors import FeaturekitError, unknown
-from featurekit.hooks import Observer
-from featurekit.plan import Plan
-from featurekit.runtime import Device, Resources, resources
+from featurekit.plan.planner import Plan
 
 # A byte of text takes about as long to measure as this many bytes of audio.
 _TEXT_WEIGHT = 40
@@ -76,7 +76,7 @@ def compute(
         if cluster:
             cleanup.callback(cluster.close)
         for name in plan.upstream(list({name for job in by_index.values() for name in job.missing})):
-            plan.nodes[name].step.prepare()
+            plan.nodes[name].prepare()
         for number in sorted({node.stage for node in plan.nodes.values()}):
             stage = _stage(
                 plan, number, cache, Resources(execution.device, 1, resources().dedicated and not cluster)

@@ -1,1 +1,3 @@
 """The plain values that steps hand to each other."""
+
+from featurekit.records import spans as spans

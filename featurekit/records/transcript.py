@@ -6,7 +6,6 @@ from functools import cached_property
 from itertools import chain, groupby
 from typing import Self
 
-from featurekit.errors import Problem
 from featurekit.records import sentences
 from featurekit.records.base import Record
 from featurekit.records.tokens import Token, read, write
@@ -128,10 +127,3 @@ class Transcript(Record):
                 parts = sentences.split(stretch, drop_repairs=self.drop_repairs)
                 found += [Sentence(tuple(part), speaker) for part in parts]
         return tuple(found)
-
-    def require_english(self, measure: str) -> None:
-        if self.language != "en":
-            raise Problem(
-                f"{measure} is defined for English only, and this transcript's language is "
-                f"'{self.language}'. If it is English, use --set transcript.language=en."
-            )

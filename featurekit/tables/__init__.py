@@ -5,7 +5,7 @@ from featurekit.tables.cells import is_missing as is_missing
 from featurekit.tables.cells import number as number
 from featurekit.tables.cells import typed_column as typed_column
 from featurekit.tables.cells import unescape_formula as unescape_formula
-from featurekit.tables.files import SUFFIXES as SUFFIXES
+from featurekit.tables.grid import SUFFIXES as SUFFIXES
 from featurekit.tables.sheet import Columns as Columns
 from featurekit.tables.sheet import Sheet as Sheet
 from featurekit.tables.sheet import open_table as open_table

@@ -10,10 +10,10 @@ from functools import cached_property
 from itertools import chain, islice
 from pathlib import Path
 
-from featurekit.errors import FeaturekitError, Problem
-from featurekit.recording import Cell
+from featurekit.contract.problem import FeaturekitError, Problem
+from featurekit.contract.recording import Cell
 from featurekit.tables.cells import is_missing, number, typed_column, unescape_formula
-from featurekit.tables.files import Row, read_grid
+from featurekit.tables.grid import Row, read_grid
 
 _ROWS_TO_JUDGE = 30
 # What pandas and R call a column that had no name.

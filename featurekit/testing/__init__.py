@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import Unpack
 
-from featurekit.config import Choices, Plugin
-from featurekit.recording import Recording
+from featurekit.contract.recording import Recording
+from featurekit.plan.config import Choices, Plugin
 from featurekit.testing.checks import CHECKS
 from featurekit.testing.subject import subjects
 

@@ -9,9 +9,10 @@ from typing import Any
 import cloudpickle
 import numpy as np
 
+from featurekit.contract.column import Undefined
+from featurekit.contract.problem import Problem
+from featurekit.contract.step import Feature
 from featurekit.engine.outcome import Outcome, decode, encode, flatten
-from featurekit.errors import Problem
-from featurekit.step import Feature, Undefined
 from featurekit.testing.subject import Subject
 
 _MODEL_TOLERANCE, _TOLERANCE = 1e-4, 1e-9

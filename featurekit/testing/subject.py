@@ -8,15 +8,15 @@ from typing import Any
 
 import numpy as np
 
-from featurekit.config import Choices, Plugin, configure
-from featurekit.discovery import Catalogue
+from featurekit.cache.fingerprint import Fingerprints
+from featurekit.contract.recording import Recording
+from featurekit.contract.step import Step
 from featurekit.engine.chunk import Evaluation
 from featurekit.engine.job import make_jobs
-from featurekit.fingerprint import Fingerprints
-from featurekit.hooks import Hooks
-from featurekit.plan import SOURCES, Node, Planner
-from featurekit.recording import Recording
-from featurekit.step import Step
+from featurekit.installed.discovery import Catalogue
+from featurekit.installed.hook_calls import Hooks
+from featurekit.plan.config import Choices, Plugin, configure
+from featurekit.plan.planner import SOURCES, Node, Planner
 
 _SAMPLES = Path(__file__).with_name("samples")
 Arguments = dict[str, Any]
@@ -46,7 +46,7 @@ def subjects(plugin: Plugin, recordings: Sequence[Recording] | None, choices: Ch
     config = configure([plugin], catalogue, **choices)
     plan = Planner(config, catalogue, fingerprints, recognise=False).steps(config.plugins)
     for node in plan.nodes.values():
-        node.step.prepare()
+        node.prepare()
     ordinary, degenerate = list(recordings or _samples()), _degenerate()
     jobs = make_jobs(
         dict(enumerate(ordinary + degenerate)), config.speaker, set(SOURCES), Hooks(), fingerprints

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 import featurekit
 from featurekit import FeaturekitError, Recording, layouts
 from featurekit.corpus import find
-from featurekit.hooks import Hooks
+from featurekit.installed.hook_calls import Hooks
 
 HOOKS = Hooks()
 

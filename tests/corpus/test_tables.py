@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from featurekit import FeaturekitError, Recording, tables
 from featurekit.corpus import find
-from featurekit.hooks import Hooks
+from featurekit.installed.hook_calls import Hooks
 
 HOOKS = Hooks()
 RECORDINGS = [Recording("007"), Recording("Zoë"), Recording("s3")]

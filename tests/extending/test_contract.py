@@ -7,7 +7,7 @@ import pytest
 from pydantic import PrivateAttr
 
 from featurekit import Audio, Column, Feature, Speech, Transcript
-from featurekit.discovery import Catalogue
+from featurekit.installed.discovery import Catalogue
 from featurekit.testing import CHECKS, check_plugin
 
 # TreeTagger's program is not free to ship, so its own tests run the contract on a stand-in.

@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 import featurekit
-from featurekit.api import plan_features
+from featurekit.commands.extract import plan_features
 
 FIRST = Path(__file__).parent / "1"
 NAMES = ["pause__count", "pause__speech_s", "f0__mean_hz", "diversity__ttr", "diversity__msttr"]

@@ -1,1 +1,1 @@
-"""Steps and features that read sound."""
+"""Features of the sound, one in each file."""

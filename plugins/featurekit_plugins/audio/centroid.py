@@ -6,7 +6,7 @@ from typing import ClassVar
 import numpy as np
 
 from featurekit import Column, Feature, Spectrogram, Speech
-from featurekit_plugins.audio.frames import Frames, chosen_frames
+from featurekit_plugins.dsp.frames import Frames, chosen_frames
 from featurekit_plugins.papers import GONZALEZ_2021
 
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from featurekit import Audio, Column, Feature, Pitch
 from featurekit_plugins.arithmetic import ratio, sample_sd
-from featurekit_plugins.audio.pitch import PitchSearch
+from featurekit_plugins.dsp.pitch import PitchSearch
 
 
 class F0(PitchSearch, Feature):

@@ -7,7 +7,7 @@ import numpy as np
 from pydantic import Field
 
 from featurekit import Array, Column, Feature, Spectrogram, Speech
-from featurekit_plugins.audio.frames import Frames, chosen_frames
+from featurekit_plugins.dsp.frames import Frames, chosen_frames
 from featurekit_plugins.papers import GONZALEZ_2021
 
 COEFFICIENTS, DELTA_WIDTH = 24, 9

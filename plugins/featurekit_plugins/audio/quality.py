@@ -7,8 +7,8 @@ import numpy as np
 
 from featurekit import Array, Audio, Column, Feature
 from featurekit_plugins.arithmetic import ratio
-from featurekit_plugins.audio.level import active_rms, frame_powers
-from featurekit_plugins.audio.spectrogram import FFT_SIZE, stft_magnitude
+from featurekit_plugins.dsp.level import active_rms, frame_powers
+from featurekit_plugins.dsp.spectrogram import FFT_SIZE, stft_magnitude
 
 NOISE_PERCENTILE, BANDWIDTH_RANGE_DB, LOWEST_HZ = 5, 60, 100
 # Resampling and lossy codecs leave traces in digital silence, over 120 dB below the loudest frame.

@@ -8,8 +8,8 @@ import numpy as np
 from pydantic import Field
 
 from featurekit import Array, Audio, Column, Feature
-from featurekit_plugins.audio.periodicity import HOP_S
-from featurekit_plugins.audio.pitch import PitchRange
+from featurekit_plugins.dsp.periodicity import HOP_S
+from featurekit_plugins.dsp.pitch import PitchRange
 
 # Praat's cepstrogram takes 2 MB a second, and is held twice.
 LONGEST_PIECE_S, SHORTEST_PIECE_S = 120, 0.15

@@ -1,1 +1,1 @@
-"""Features from pretrained vectors and neural models."""
+"""Features from pretrained vectors and networks, one in each file."""

@@ -9,7 +9,7 @@ from pydantic import Field, PositiveFloat, PositiveInt
 
 from featurekit import Array, Column, Problem, Transcript
 from featurekit_plugins.arithmetic import sample_sd
-from featurekit_plugins.embeddings.word_vectors import WordVectorFeature
+from featurekit_plugins.neural.word_vectors import WordVectorFeature
 
 
 class Coherence(WordVectorFeature):

@@ -7,10 +7,10 @@ from typing import Annotated, Any, ClassVar, Literal, NamedTuple, Self
 from pydantic import BeforeValidator, Field, SerializerFunctionWrapHandler, model_serializer, model_validator
 
 from featurekit import Array, Column, Problem, Transcript, models, resources
-from featurekit_plugins.embeddings.pooled import PooledStates, refuse_namesakes, short_name, undefined, vector
-from featurekit_plugins.embeddings.pooling import Pooling, pool
-from featurekit_plugins.embeddings.preprocessing import Preprocessing, preprocess
-from featurekit_plugins.embeddings.text_encoder import text_encoder
+from featurekit_plugins.language.preprocessing import Preprocessing, preprocess
+from featurekit_plugins.neural.pooled import PooledStates, refuse_namesakes, short_name, undefined, vector
+from featurekit_plugins.neural.pooling import Pooling, pool
+from featurekit_plugins.neural.text_encoder import text_encoder
 from featurekit_plugins.papers import SYED_2021
 
 _AnyCase = Annotated[Preprocessing, BeforeValidator(lambda letter: str(letter).upper())]

@@ -5,9 +5,9 @@ from typing import ClassVar, Self
 from pydantic import Field, model_validator
 
 from featurekit import Array, Audio, Column, FeaturekitError, Speech, resources
-from featurekit_plugins.embeddings.pooled import PooledStates, refuse_namesakes, short_name, undefined, vector
-from featurekit_plugins.embeddings.pooling import Pooling, pool
-from featurekit_plugins.embeddings.speech_encoder import speech_encoder
+from featurekit_plugins.neural.pooled import PooledStates, refuse_namesakes, short_name, undefined, vector
+from featurekit_plugins.neural.pooling import Pooling, pool
+from featurekit_plugins.neural.speech_encoder import speech_encoder
 
 
 class SpeechEmbedding(PooledStates):

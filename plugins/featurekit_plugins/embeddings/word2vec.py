@@ -7,7 +7,7 @@ import numpy as np
 
 from featurekit import Array, Column, Transcript
 from featurekit_plugins.arithmetic import ratio
-from featurekit_plugins.embeddings.word_vectors import WordVectorFeature
+from featurekit_plugins.neural.word_vectors import WordVectorFeature
 from featurekit_plugins.papers import GONZALEZ_2021
 
 

@@ -1,1 +1,1 @@
-"""Steps and features that read words."""
+"""Features of the words, one in each file."""

@@ -7,9 +7,9 @@ from typing import ClassVar, Self
 
 from featurekit import Column, Feature, FeaturekitError, Step, Tags, models
 from featurekit_plugins.arithmetic import ratio
+from featurekit_plugins.language.pipelines import pipeline_meta
+from featurekit_plugins.language.spacy_tags import DEFAULT_PIPELINE, SpacyTags
 from featurekit_plugins.papers import SYED_2021
-from featurekit_plugins.text.pipelines import pipeline_meta
-from featurekit_plugins.text.spacy_tags import DEFAULT_PIPELINE, SpacyTags
 
 _NO_PARSES = (
     "'dependency' needs parsed sentences, and this tagger does not parse. Leave 'dependency' out, or tag "

@@ -8,12 +8,12 @@ from typing import ClassVar
 
 from featurekit import AudioSource, Column, Feature, Problem, Speech, Transcript, Turns, Undefined
 from featurekit_plugins.arithmetic import ratio
+from featurekit_plugins.language.refusals import language_refusal
+from featurekit_plugins.language.repeats import repeats
+from featurekit_plugins.language.syllables import count_syllables
+from featurekit_plugins.language.values import NOTHING_SAID, Value, run_on, says_nothing, scaled
 from featurekit_plugins.papers import BALAGOPALAN_2020
-from featurekit_plugins.text import speaking_time
-from featurekit_plugins.text.languages import language_refusal
-from featurekit_plugins.text.repeats import repeats
-from featurekit_plugins.text.syllables import count_syllables
-from featurekit_plugins.text.values import NOTHING_SAID, Value, run_on, says_nothing, scaled
+from featurekit_plugins.speakers import speaking_time
 
 _UH, _UM = re.compile(r"u+h+|e+r+|a+h+|e+h+"), re.compile(r"u+h*m+|e+[hr]+m+")
 _NEVER_EMPHATIC = frozenset({"the", "and", "i", "it", "it's", "he", "she", "we", "they", "to", "of"})

@@ -7,9 +7,9 @@ from typing import ClassVar
 
 from featurekit import Column, Feature, Problem, Tags, Transcript
 from featurekit_plugins.arithmetic import mean, ratio
+from featurekit_plugins.language.refusals import language_refusal
+from featurekit_plugins.language.values import NOTHING_SAID, Value, says_nothing, scaled
 from featurekit_plugins.papers import BALAGOPALAN_2020
-from featurekit_plugins.text.languages import language_refusal
-from featurekit_plugins.text.values import NOTHING_SAID, Value, says_nothing, scaled
 
 _BRUNET_EXPONENT = -0.165
 _EMPTY_WORDS = frozenset(

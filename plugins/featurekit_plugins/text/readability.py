@@ -5,8 +5,9 @@ from collections import Counter
 from typing import ClassVar
 
 from featurekit import Column, Feature, Transcript, Undefined
+from featurekit_plugins.language.refusals import require_english
+from featurekit_plugins.language.syllables import count_syllables
 from featurekit_plugins.papers import SYED_2021
-from featurekit_plugins.text.syllables import count_syllables
 
 _LONG_LETTERS, _COMPLEX_SYLLABLES, _LONGEST_UNBROKEN_WORDS = 7, 3, 60
 
@@ -54,7 +55,7 @@ class Readability(Feature):
         ]
 
     def compute(self, transcript: Transcript) -> dict[str, float | Undefined]:
-        transcript.require_english("readability")
+        require_english(transcript, "readability")
         words, sentences = len(transcript.words), len(transcript.sentences)
         if not words:
             return {column.name: math.nan for column in self.columns()}

@@ -7,8 +7,8 @@ from typing import ClassVar
 
 from featurekit import Column, Feature, Problem, TaggedToken, Tags, Transcript
 from featurekit_plugins.arithmetic import mean, ratio
+from featurekit_plugins.language.values import Value, run_on
 from featurekit_plugins.papers import BALAGOPALAN_2020
-from featurekit_plugins.text.values import Value, run_on
 
 _NOUNS = ("NOUN", "PROPN")
 _OPEN = (*_NOUNS, "VERB", "ADJ", "ADV")

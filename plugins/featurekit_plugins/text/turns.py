@@ -7,14 +7,14 @@ from typing import ClassVar
 
 from featurekit import Column, Feature, Transcript, Undefined, Utterance
 from featurekit_plugins.arithmetic import mean, ratio
-from featurekit_plugins.text.speaking_time import (
+from featurekit_plugins.language.values import Value
+from featurekit_plugins.speakers.speaking_time import (
     count_words,
     covered_s,
     extent,
     is_timed,
     is_untranscribed,
 )
-from featurekit_plugins.text.values import Value
 
 
 class TurnTaking(Feature):

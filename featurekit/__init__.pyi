@@ -1,0 +1,47 @@
+from . import models as models
+from . import tables as tables
+from .commands.extract import compute as compute
+from .commands.extract import extract as extract
+from .commands.extract import find_recordings as find_recordings
+from .contract.column import Column as Column
+from .contract.column import Undefined as Undefined
+from .contract.hooks import MatrixFormat as MatrixFormat
+from .contract.hooks import Observer as Observer
+from .contract.hooks import Table as Table
+from .contract.hooks import hookimpl as hookimpl
+from .contract.problem import FeaturekitError as FeaturekitError
+from .contract.problem import Problem as Problem
+from .contract.recording import Cell as Cell
+from .contract.recording import Corpus as Corpus
+from .contract.recording import Recording as Recording
+from .contract.resources import Resources as Resources
+from .contract.resources import resources as resources
+from .contract.sources import AudioSource as AudioSource
+from .contract.sources import TranscriptFile as TranscriptFile
+from .contract.sources import TranscriptFormat as TranscriptFormat
+from .contract.sources import TranscriptSource as TranscriptSource
+from .contract.sources import decode_text as decode_text
+from .contract.step import Feature as Feature
+from .contract.step import Step as Step
+from .corpus import layouts as layouts
+from .matrix.result import Matrix as Matrix
+from .matrix.result import read as read
+from .records import spans as spans
+from .records.base import Array as Array
+from .records.base import Record as Record
+from .records.sound import Audio as Audio
+from .records.sound import Pitch as Pitch
+from .records.sound import Spectrogram as Spectrogram
+from .records.sound import Speech as Speech
+from .records.sound import Turns as Turns
+from .records.tags import TaggedToken as TaggedToken
+from .records.tags import Tags as Tags
+from .records.tokens import Token as Token
+from .records.tokens import tokenize as tokenize
+from .records.transcript import Sentence as Sentence
+from .records.transcript import TimedWord as TimedWord
+from .records.transcript import Transcript as Transcript
+from .records.transcript import Utterance as Utterance
+
+STARTED_NS: int
+__version__: str

@@ -1,0 +1,1 @@
+"""Results on disk, and what their keys are made of."""

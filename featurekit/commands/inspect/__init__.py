@@ -1,0 +1,1 @@
+"""`featurekit inspect`: one recording as a picture."""

@@ -1,0 +1,1 @@
+"""What a plugin author sees: steps, columns, problems, hooks and raw inputs."""

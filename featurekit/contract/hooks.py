@@ -1,0 +1,66 @@
+"""The pluggy hooks. A package implements them in a module listed under `featurekit.hooks`."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Protocol
+
+import pluggy
+
+from featurekit.contract.recording import Cell, Corpus
+from featurekit.contract.sources import TranscriptFormat
+
+if TYPE_CHECKING:
+    from featurekit.records.base import Array
+
+hookimpl = pluggy.HookimplMarker("featurekit")
+_hookspec = pluggy.HookspecMarker("featurekit")
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """A matrix as a file holds it."""
+
+    ids: list[str]
+    metadata: dict[str, list[Cell]]
+    """Each column is all text or all numbers, with None for an empty cell."""
+    names: list[str]
+    values: "Array"
+    """float64, shape (ids, names)."""
+
+
+@dataclass(frozen=True)
+class MatrixFormat:
+    suffix: str
+    """In lower case, with the dot."""
+    write: Callable[[Table, Path], None]
+    """Writes to a temporary path, which featurekit then renames."""
+    read: Callable[[Path], Table] | None = None
+
+
+class Observer(Protocol):
+    def advance(self, stage: str, done: int, total: int) -> None:
+        """`done` of the stage's `total` recordings are finished."""
+
+    def close(self) -> None:
+        """The run has ended, well or not."""
+
+
+class Specifications:
+    @_hookspec
+    def featurekit_transcript_formats(self) -> Sequence[TranscriptFormat]:
+        """The kinds of transcript and turn file that this package reads."""
+        raise NotImplementedError
+
+    @_hookspec
+    def featurekit_matrix_formats(self) -> Sequence[MatrixFormat]:
+        """The kinds of matrix file that this package writes."""
+        raise NotImplementedError
+
+    @_hookspec(firstresult=True)
+    def featurekit_read_corpus(self, path: Path) -> Corpus | None:
+        """The recordings at an input path, or None to leave it to others and then to the folder search."""
+
+    @_hookspec
+    def featurekit_observer(self, progress: bool) -> Observer | None:
+        """An observer for a run that is starting. `progress` says whether the user wants to see any."""

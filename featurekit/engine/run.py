@@ -1,0 +1,215 @@
+"""One run: corpus, plan and engine put together."""
+
+import platform
+from collections.abc import Generator
+from contextlib import ExitStack, closing
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from featurekit import corpus, models
+from featurekit.cache.fingerprint import Fingerprints
+from featurekit.cache.signature import library_versions
+from featurekit.cache.store import Cache
+from featurekit.contract.hooks import Table
+from featurekit.contract.problem import FeaturekitError, Problem
+from featurekit.contract.recording import Cell, Recording
+from featurekit.engine import schedule
+from featurekit.engine.chunk import Result
+from featurekit.engine.job import Job, files_of, make_jobs
+from featurekit.engine.outcome import Outcome, Remark
+from featurekit.installed.discovery import Catalogue
+from featurekit.installed.hook_calls import Hooks
+from featurekit.matrix.result import Matrix, Report
+from featurekit.plan.config import Config
+from featurekit.plan.planner import SOURCES, TYPED_TRANSCRIPT, Plan, Planner
+from featurekit.support.phrases import from_here
+
+
+class Run:
+    """Checks everything when it is made, and works only when `results` or `matrix` is called."""
+
+    def __init__(
+        self,
+        inputs: corpus.Inputs,
+        config: Config,
+        catalogue: Catalogue,
+        execution: schedule.Execution,
+        steps: list[str] | None = None,
+    ) -> None:
+        """The targets are the configuration's features, or else `steps`."""
+        self.config, self._catalogue, self._execution, self._steps = config, catalogue, execution, steps
+        self.hooks, self._fingerprints = Hooks(), Fingerprints()
+        self.plan = self._make_plan(recognise=False)
+        self.corpus = corpus.find(
+            inputs, self.hooks, tables=config.metadata, subject_pattern=config.subject_pattern
+        )
+        typed = dict(enumerate(self.corpus.recordings))
+        recognised = {index: typed.pop(index) for index in self._to_recognise()}
+        self._groups = [(self.plan, typed)] if typed else []
+        if recognised:
+            self._groups.append((self._make_plan(recognise=True), recognised))
+        self.notices = [*self.hooks.errors.values(), *self.corpus.notices]
+        self.notices += [
+            f"This run does not use the step '{name}', so its settings have no effect."
+            for name in config.changed
+            if not any(name in plan.steps for plan, _ in self._groups)
+        ]
+        if recognised and any(recording.transcript is not None for recording in typed.values()):
+            self.notices.append(
+                f"{len(recognised)} of {len(self.corpus.recordings)} transcripts come from speech "
+                "recognition and the others are typed. That difference can pass for a difference "
+                "between groups; --asr all avoids it."
+            )
+        self.reused = 0
+        """How many recordings came whole from the cache."""
+        self.tracebacks: dict[str, None] = {}
+        self._jobs: dict[int, Job] = {}
+
+    def _make_plan(self, *, recognise: bool) -> Plan:
+        planner = Planner(self.config, self._catalogue, self._fingerprints, recognise=recognise)
+        return planner.features() if self._steps is None else planner.steps(self._steps)
+
+    def _to_recognise(self) -> list[int]:
+        recordings = self.corpus.recordings
+        mode = self.config.asr_for(recordings)
+        if mode == "never" or not self.plan.reads_text:
+            return []
+        return [index for index, one in enumerate(recordings) if mode == "all" or one.transcript is None]
+
+    @cached_property
+    def input_files(self) -> frozenset[Path]:
+        files = [file for one in self.corpus.recordings for file in files_of(one, self.hooks)]
+        return frozenset([*self.corpus.tables, *files])
+
+    def results(self) -> Generator[Result, None, None]:
+        """The targets of each recording, some at a time, in the order in which they finish."""
+        cache = Cache.at(self._execution.cache_dir) if self._execution.cache else None
+        if cache:
+            cache.create()
+        with ExitStack() as cleanup:
+            observers = self.hooks.observers(progress=self._execution.progress)
+            for observer in observers:
+                cleanup.callback(observer.close)
+            for plan, recordings in self._groups:
+                wanted = {
+                    link.node for node in plan.nodes.values() for link in node.inputs.values()
+                } & SOURCES.keys()
+                jobs = make_jobs(recordings, self.config.speaker, wanted, self.hooks, self._fingerprints)
+                self._jobs |= {job.index: job for job in jobs}
+                yield from schedule.from_cache(plan, jobs, cache)
+                self.reused += sum(not job.missing for job in jobs)
+                yield from schedule.compute(plan, jobs, cache, self._execution, observers)
+
+    def outcomes_of_one(self, *, may_fail: str | None = None) -> list[Outcome]:
+        """The targets of a run on one recording. Raises the first failure, except of the step `may_fail`."""
+        if (count := len(self.corpus.recordings)) != 1:
+            raise FeaturekitError(f"One recording is needed, and {count} were found. Name one file.")
+        found = {name: outcome for result in self.results() for name, outcome in result.targets.items()}
+        for name in self.plan.targets:
+            for failure in () if name == may_fail else found[name].failures:
+                problem = Problem(self.report(0, failure, failed=True).message)
+                if failure.traceback:
+                    problem.add_note(failure.traceback)
+                raise problem
+        return [found[name] for name in self.plan.targets]
+
+    def matrix(self) -> Matrix:
+        recordings = self.corpus.recordings
+        values = np.full((len(recordings), len(self.plan.columns)), np.nan)
+        placement = {name: tuple(map(np.array, places)) for name, places in self.plan.placement.items()}
+        reports: dict[int, set[Report]] = {}
+        # Where two features disagree on a fact, the first in the matrix tells it, whichever finished first.
+        ranks = {name: rank for rank, name in enumerate(self.plan.targets)}
+        facts: list[dict[str, tuple[int, Any]]] = [{} for _ in recordings]
+        unstored = False
+        with closing(self.results()) as results:
+            for result in results:
+                unstored |= result.unstored
+                for name, outcome in result.targets.items():
+                    if outcome.value is not None:
+                        kept, places = placement[name]
+                        values[result.index, places] = outcome.value[kept]
+                    for key, fact in outcome.facts.items():
+                        told = (ranks[name], fact)
+                        facts[result.index][key] = min(told, facts[result.index].get(key, told))
+                    if outcome.failures or outcome.notices:
+                        reports.setdefault(result.index, set()).update(
+                            [self.report(result.index, failure, failed=True) for failure in outcome.failures],
+                            [self.report(result.index, notice, failed=False) for notice in outcome.notices],
+                        )
+        if unstored:
+            self.notices.append("Some results could not be cached. Check the free space in the cache folder.")
+        listed = [Report(None, "notice", "run", notice) for notice in self.notices]
+        for index, recording in enumerate(recordings):
+            listed += [Report(recording.id, "notice", "input", notice) for notice in recording.notices]
+            listed += sorted(reports.get(index, ()))
+        ids = [recording.id for recording in recordings]
+        return Matrix(
+            Table(ids, _metadata(recordings), [column.name for column in self.plan.columns], values),
+            self.plan.columns,
+            listed,
+            {
+                id: self._provenance(index) | {key: fact for key, (_, fact) in sorted(facts[index].items())}
+                for index, id in enumerate(ids)
+            },
+            self._description(),
+            self.input_files,
+        )
+
+    def report(self, index: int, remark: Remark, *, failed: bool) -> Report:
+        """A remark in the user's terms. A failure names its file; a notice is the same for many."""
+        recording, sources = self.corpus.recordings[index], self._jobs[index].sources
+        if not failed:
+            return Report(recording.id, "notice", remark.step, remark.message)
+        if remark.traceback:
+            self.tracebacks[remark.traceback] = None
+        paths = (source.path for source in (sources[remark.source], *sources.values()) if source.path)
+        path = next(paths, None)
+        where = recording.id if path is None else from_here(path)
+        return Report(recording.id, "failure", remark.step, f"{where}: {remark.message}")
+
+    def _provenance(self, index: int) -> dict[str, Any]:
+        found: dict[str, Any] = {}
+        for medium in ("audio", "transcript", "turns"):
+            source = self._jobs[index].sources[f"{medium}_source"]
+            found |= {f"{medium}_file": source.path.name} if source.path else {}
+            found |= {f"{medium}_sha256": source.sha256} if source.sha256 else {}
+        return found
+
+    def _description(self) -> dict[str, Any]:
+        """The configuration with every default filled in, and the version of everything that ran."""
+        steps, plugins, revisions = {}, {}, dict[str, str]()
+        libraries = {"python": platform.python_version()}
+        for plan, _ in self._groups:
+            revisions |= {
+                name: models.revision(name) for node in plan.nodes.values() for name in node.step.models()
+            }
+            for name, (plugin, step) in plan.steps.items():
+                if name == TYPED_TRANSCRIPT:
+                    continue
+                given = self.config.steps.get(name)
+                wiring = (
+                    given.model_dump(include={"inputs", "columns"}, exclude_defaults=True) if given else {}
+                )
+                steps[name] = {"use": plugin, **wiring, **step.model_dump(mode="json", fallback=repr)}
+                entry = self._catalogue.entry_of(type(step))
+                plugins[plugin] = {"distribution": entry and entry.origin, "version": step.version}
+                libraries |= library_versions(name, step)
+        config = self.config.model_dump(exclude={"steps"}) | {"steps": steps}
+        from featurekit import __version__
+
+        return {
+            "featurekit": __version__,
+            "config": config,
+            "plugins": plugins,
+            "libraries": dict(sorted(libraries.items())),
+            "models": revisions,
+        }
+
+
+def _metadata(recordings: list[Recording]) -> dict[str, list[Cell]]:
+    names = dict.fromkeys(name for recording in recordings for name in recording.metadata)
+    return {name: [recording.metadata.get(name) for recording in recordings] for name in names}

@@ -1,0 +1,1 @@
+"""What this installation offers: plugins, hooks, recipes and named models."""

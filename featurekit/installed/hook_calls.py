@@ -1,0 +1,75 @@
+"""Calling the hooks that installed packages implement."""
+
+from collections.abc import Callable, Iterable
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import pluggy
+
+from featurekit.contract.hooks import MatrixFormat, Observer, Specifications
+from featurekit.contract.problem import FeaturekitError, unknown
+from featurekit.contract.recording import Corpus
+from featurekit.contract.sources import TranscriptFormat
+from featurekit.installed.discovery import HOOKS_GROUP, Entry, entries
+
+
+class Hooks:
+    """The installed hooks, loaded for one run."""
+
+    def __init__(self) -> None:
+        self._manager = pluggy.PluginManager("featurekit")
+        self._manager.add_hookspecs(Specifications)
+        self._entries: dict[str, Entry] = {}
+        self.errors: dict[Entry, str] = {}
+        for entry in entries(HOOKS_GROUP):
+            name = f"{entry.distribution}:{entry.name}"
+            self._entries[name] = entry
+            try:
+                self._manager.register(entry.load(), name)
+            except Exception as error:
+                self._manager.unregister(name=name)
+                self.errors[entry] = str(error)
+
+    @cached_property
+    def transcript_suffixes(self) -> frozenset[str]:
+        return frozenset(self._transcript_formats)
+
+    def transcript_format(self, suffix: str) -> TranscriptFormat:
+        found: TranscriptFormat = self._only("transcript format", suffix, self._transcript_formats)
+        return found
+
+    def matrix_format(self, suffix: str) -> MatrixFormat:
+        claims = self._claims("featurekit_matrix_formats", lambda format: [format.suffix])
+        found: MatrixFormat = self._only("matrix format", suffix, claims)
+        return found
+
+    def read_corpus(self, path: Path) -> Corpus | None:
+        found: Corpus | None = self._manager.hook.featurekit_read_corpus(path=path)
+        return found
+
+    def observers(self, *, progress: bool) -> list[Observer]:
+        return list(self._manager.hook.featurekit_observer(progress=progress))
+
+    @cached_property
+    def _transcript_formats(self) -> dict[str, list[tuple[Entry, Any]]]:
+        return self._claims("featurekit_transcript_formats", lambda format: format.suffixes)
+
+    def _claims(
+        self, hook: str, suffixes: Callable[[Any], Iterable[str]]
+    ) -> dict[str, list[tuple[Entry, Any]]]:
+        claims: dict[str, list[tuple[Entry, Any]]] = {}
+        for implementation in getattr(self._manager.hook, hook).get_hookimpls():
+            for format in implementation.function():
+                for suffix in suffixes(format):
+                    claims.setdefault(suffix, []).append((self._entries[implementation.plugin_name], format))
+        return claims
+
+    def _only(self, kind: str, suffix: str, claims: dict[str, list[tuple[Entry, Any]]]) -> Any:
+        claimants = claims.get(suffix.lower())
+        if not claimants:
+            raise FeaturekitError(" ".join([str(unknown(kind, suffix, claims)), *self.errors.values()]))
+        if len(claimants) > 1:
+            names = " and ".join(entry.origin for entry, _ in claimants)
+            raise FeaturekitError(f"The {kind} '{suffix}' is claimed by {names}. Uninstall one of them.")
+        return claimants[0][1]

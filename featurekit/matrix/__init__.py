@@ -1,0 +1,1 @@
+"""The feature matrix and its sidecar."""

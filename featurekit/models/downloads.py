@@ -1,0 +1,102 @@
+"""Fetching a model from its publisher. The only code in featurekit that uses the network unasked."""
+
+import asyncio
+import hashlib
+import re
+import shutil
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import redirect_stdout
+from pathlib import Path
+from types import SimpleNamespace
+from typing import Any
+
+from featurekit.contract.problem import FeaturekitError, unknown
+from featurekit.installed import registry
+
+_CHANNEL, _SPACY_SERIES = "conda-forge", "3.8"
+_SPACY_NAME = re.compile(r"[a-z]{2,3}_(core|dep|ent|sent)_[a-z]+_(sm|md|lg|trf)")
+_FILE_SUFFIXES = (".txt", ".vec", ".bin", ".gz", ".bz2", ".zip")
+_SMALL_FILES = ["*.json", "*.txt", "*.model"]
+_WEIGHTS = ["model*.safetensors", "pytorch_model*.bin", "model.bin"]
+
+
+def fetch(name: str, known: dict[str, Any] | None, target: Path) -> Path:
+    """Download a model, and return where it lies. `target` is ours to fill if the source has no cache."""
+    if known is None and (name.endswith(_FILE_SUFFIXES) or not re.fullmatch(r"\w[\w.-]*(/[\w.-]+)?", name)):
+        raise FeaturekitError(f"The model {name} does not exist. Check the path.")
+    size = f" ({known['size_mb']} MB)" if known else ""
+    print(f"Fetching {name}{size}. This happens once.", file=sys.stderr)
+    source = known["source"] if known else None
+    if source == "conda-forge" or (source is None and _SPACY_NAME.fullmatch(name)):
+        with ThreadPoolExecutor(1) as thread:  # A notebook's own event loop is already running.
+            return thread.submit(asyncio.run, _from_conda_forge(name, known or {}, target)).result()
+    if known and source == "gensim":
+        return _from_gensim(known["package"])
+    return _from_hub(name, known["revision"] if known else None)
+
+
+def _from_gensim(package: str) -> Path:
+    import gensim.downloader
+
+    # Its progress bar would otherwise land among the results of a script.
+    with redirect_stdout(sys.stderr):
+        return Path(gensim.downloader.load(package, return_path=True))
+
+
+def _from_hub(name: str, revision: str | None) -> Path:
+    from huggingface_hub import snapshot_download
+
+    # Repositories hold the same weights in several formats, and one is enough.
+    for weights in _WEIGHTS:
+        snapshot = Path(snapshot_download(name, revision=revision, allow_patterns=[*_SMALL_FILES, weights]))
+        if any(snapshot.glob(weights)):
+            return snapshot
+    raise FeaturekitError(
+        f"The repository {name} holds no PyTorch or CTranslate2 weights. Choose another model."
+    )
+
+
+async def _from_conda_forge(name: str, known: dict[str, Any], target: Path) -> Path:
+    """spaCy's pipelines are not on PyPI. conda-forge has them, and its packages need no conda to unpack."""
+    from rattler import Gateway, package_streaming
+
+    wanted = f"spacy-model-{name}={known.get('revision', _SPACY_SERIES)}"
+    (records,) = await Gateway().query([_CHANNEL], ["noarch"], [wanted], recursive=False)
+    if not records:
+        raise unknown("model", name, registry.named_models())
+    pinned = [record for record in records if record.sha256 and record.sha256.hex() == known.get("sha256")]
+    record = max(pinned or records, key=lambda one: (one.version, one.build_number))
+    shutil.rmtree(target, ignore_errors=True)
+    target.mkdir(parents=True)
+    archive = target / Path(record.file_name).name
+    try:
+        await _download(record.url, archive, label=name, size=record.size)
+        with archive.open("rb") as file:
+            digest = hashlib.file_digest(file, "sha256").hexdigest()
+        if digest != known.get("sha256", (record.sha256 or b"").hex()):
+            raise FeaturekitError(
+                f"The download of {name} does not match its checksum. Run the command again, or give the "
+                "path of a copy."
+            )
+        package_streaming.extract(archive, target / "package")
+    finally:
+        archive.unlink(missing_ok=True)
+    return target / "package" / "site-packages" / name / f"{name}-{record.version}"
+
+
+async def _download(url: str, path: Path, *, label: str, size: int | None) -> None:
+    from rattler import Client, package_streaming
+    from rich.console import Console
+    from rich.progress import DownloadColumn, Progress
+
+    console = Console(stderr=True)
+    columns = (*Progress.get_default_columns(), DownloadColumn())
+    with Progress(*columns, console=console, transient=True, disable=not console.is_interactive) as bar:
+        task = bar.add_task(label, total=size)
+        with path.open("wb") as file:
+
+            def write(data: bytes) -> None:
+                bar.advance(task, file.write(data))
+
+            await package_streaming.download_to_writer(Client(), url, SimpleNamespace(write=write))

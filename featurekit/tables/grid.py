@@ -1,0 +1,139 @@
+"""The rows of each kind of table file, as text, before a header is looked for."""
+
+import csv
+import datetime
+import io
+import json
+import re
+import warnings
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from featurekit.contract.problem import Problem
+from featurekit.contract.sources import decode_text
+
+SUFFIXES = frozenset({".csv", ".tsv", ".xlsx", ".xlsm", ".jsonl", ".ndjson"})
+"""Files that are tables by their name. A .txt file may be one too."""
+
+Row = tuple[int, list[str]]
+"""The row's number, as an editor or a spreadsheet shows it, and its cells."""
+
+_SEPARATORS = "\t;,|"
+_SAMPLE_CHARACTERS = 100_000
+_OTHER_PROGRAMS = frozenset({".xls", ".ods", ".numbers", ".sav", ".dta", ".rds", ".parquet", ".json"})
+
+
+@dataclass(frozen=True)
+class Grid:
+    rows: Iterator[Row]
+    decimal_comma: bool = False
+    """Whether the file comes from a program that writes 1.5 as 1,5."""
+    notices: tuple[str, ...] = ()
+
+
+def read_grid(path: Path) -> Grid:
+    suffix = path.suffix.lower()
+    if suffix in _OTHER_PROGRAMS:
+        raise Problem(f"a {suffix} file is not read as a table. Save it as CSV, xlsx or JSON Lines.")
+    if suffix in (".xlsx", ".xlsm"):
+        return _workbook(path)
+    text = decode_text(path.read_bytes()).lstrip("\ufeff").rstrip("\x1a")
+    if "\0" in text:
+        raise Problem("it is not a text table. Save it as CSV in UTF-8, or as xlsx.")
+    return _json_lines(text) if suffix in (".jsonl", ".ndjson") else _delimited(text)
+
+
+def _delimited(text: str) -> Grid:
+    if declared := re.match(r'"?sep=(.)"?[,;]*(?=[\r\n])', text):
+        separator, text = declared[1], text[declared.end() :]
+    elif after_id := re.match(r"id([,;\t])", text):
+        separator = after_id[1]
+    else:
+        separator = max(_SEPARATORS, key=lambda one: _regularity(text[:_SAMPLE_CHARACTERS], one))
+    return Grid(_split(text.encode(), separator), decimal_comma=separator == ";")
+
+
+def _regularity(sample: str, separator: str) -> tuple[int, int]:
+    """How many rows a separator splits into the same number of cells, and that number."""
+    rows = csv.reader(io.StringIO(sample, newline=""), delimiter=separator, skipinitialspace=True)
+    widths = Counter(len(row) for row in rows if len(row) > 1)
+    return max(((count, width) for width, count in widths.items()), default=(0, separator == ","))
+
+
+def _split(data: bytes, separator: str) -> Iterator[Row]:
+    csv.field_size_limit(2**31 - 1)  # A manifest's cell may hold a whole transcript.
+    lines = io.TextIOWrapper(io.BytesIO(data), encoding="utf-8", newline="")
+    # Strict, because an unclosed quotation mark would otherwise swallow the rows below it.
+    reader = csv.reader(lines, delimiter=separator, strict=True, skipinitialspace=separator != "\t")
+    line = 1
+    try:
+        for cells in reader:
+            yield line, cells
+            line = reader.line_num + 1
+    except csv.Error as error:
+        raise Problem(
+            f"a quotation mark in row {line} does not enclose a whole cell. Put that cell in quotation "
+            "marks and double those inside it, or save the table as xlsx."
+        ) from error
+
+
+def _json_lines(text: str) -> Grid:
+    objects: dict[int, dict[str, Any]] = {}
+    for number, line in enumerate(io.StringIO(text, newline=None), 1):
+        if not line.strip():
+            continue
+        try:
+            objects[number] = {name.strip().lower(): value for name, value in json.loads(line).items()}
+        except (ValueError, AttributeError, RecursionError) as error:
+            raise Problem(f"line {number} is not a JSON object. Put one object on each line.") from error
+    header = list(dict.fromkeys(name for one in objects.values() for name in one))
+    rows = [(number, [_text(one.get(name)) for name in header]) for number, one in objects.items()]
+    return Grid(iter([(0, header), *rows]))
+
+
+def _workbook(path: Path) -> Grid:
+    import openpyxl
+
+    data = io.BytesIO(path.read_bytes())
+    try:
+        with warnings.catch_warnings(action="ignore"):  # About styles and extensions that do not matter here.
+            book = openpyxl.load_workbook(data, data_only=True)
+    except Exception as error:  # Damage surfaces as zip, XML, key, type and value errors.
+        raise Problem("it is damaged, locked with a password, or no xlsx file. Save it again.") from error
+    filled = {
+        sheet.title: rows
+        for sheet in book.worksheets
+        if sheet.sheet_state == "visible" and (rows := _worksheet(sheet))
+    }
+    tabular = [title for title, rows in filled.items() if sum(sum(map(bool, r)) > 1 for _, r in rows) > 1]
+    title = next(iter(tabular or filled), "")
+    others = ", ".join(f"'{other}'" for other in tabular[1:])
+    notices = (f"{path.name}: the sheet '{title}' was read, and not {others}.",) if others else ()
+    return Grid(iter(filled.get(title, [])), notices=notices)
+
+
+def _worksheet(sheet: Any) -> list[Row]:
+    rows = [[_shown(cell) for cell in row] for row in sheet.iter_rows()]
+    for merged in sheet.merged_cells.ranges:
+        # A label merged down a column belongs to each of its rows.
+        for row in rows[merged.min_row : merged.max_row]:
+            row[merged.min_col - 1] = rows[merged.min_row - 1][merged.min_col - 1]
+    return [(number, row) for number, row in enumerate(rows, 1) if any(row)]
+
+
+def _shown(cell: Any) -> str:
+    if isinstance(cell.value, int) and re.fullmatch("00+", cell.number_format):
+        return f"{cell.value:0{len(cell.number_format)}}"
+    return _text(cell.value)
+
+
+def _text(value: object) -> str:
+    if isinstance(value, datetime.datetime):
+        return value.isoformat(" ").removesuffix(" 00:00:00")
+    if isinstance(value, list | dict | bool):
+        return json.dumps(value, ensure_ascii=False)
+    # JSON can spell half of a surrogate pair, which no output could hold.
+    return "" if value is None else str(value).encode(errors="replace").decode()

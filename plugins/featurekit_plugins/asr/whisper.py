@@ -1,0 +1,180 @@
+"""Whisper on faster-whisper: converting it, loading it, and hearing 30 s windows."""
+
+import json
+import os
+import shutil
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from featurekit import Array, FeaturekitError, models
+from featurekit_plugins.neural.pretrained import LOCAL, loading
+
+SAMPLE_RATE = 16_000
+# Decoding stops at 224 tokens, or a few sooner after a long prompt.
+_MOST_TOKENS = 220
+_FEWEST_ALIGNED_FRAMES = 20
+_BUFFER_MB_PER_WORKER = 400
+# Whisper's own rule for a window without speech. A prompt lowers that probability, and noise then reads "um".
+_NO_SPEECH, _NO_SPEECH_PROMPTED, _LOW_LOG_PROBABILITY = 0.6, 0.3, -1.0
+
+
+@dataclass(frozen=True)
+class Word:
+    text: str
+    """With its punctuation, and with the space before it in languages that write one."""
+    start: float
+    end: float
+
+
+@dataclass(frozen=True)
+class Reading:
+    """What Whisper wrote for one window, in the window's time."""
+
+    words: tuple[Word, ...]
+    finished: bool = True
+    """False if it ran out of tokens."""
+
+
+def folder(name: str) -> Path:
+    """The model in CTranslate2's format, converted the first time if it is not published so."""
+    source = models.path(name)
+    if not (source / "model.bin").exists():
+        return models.converted(name, "ctranslate2-int8", _convert)
+    if not (source / "tokenizer.json").exists():  # faster-whisper would download another model's.
+        raise FeaturekitError(f"The model {name} has no tokenizer.json. Copy it from the original model.")
+    return source
+
+
+def _convert(source: Path, target: Path) -> None:
+    config = source / "config.json"
+    if not config.is_file() or json.loads(config.read_bytes()).get("model_type") != "whisper":
+        raise FeaturekitError(
+            f"{source} is not a Whisper model. Set asr.model to one, such as openai/whisper-small."
+        )
+    with loading():
+        from ctranslate2.converters import TransformersConverter
+        from transformers import AutoTokenizer
+
+        TransformersConverter(str(source)).convert(str(target), quantization="int8", force=True)
+        tokenizer: Any = AutoTokenizer.from_pretrained(source, **LOCAL)
+    tokenizer.backend_tokenizer.save(str(target / "tokenizer.json"))
+    shutil.copyfile(source / "preprocessor_config.json", target / "preprocessor_config.json")
+
+
+def choose_device(asked: str) -> str:
+    import ctranslate2
+
+    if asked == "mps":
+        raise FeaturekitError(
+            "Speech recognition cannot run on --device mps. Use --device auto, which runs it on the CPU."
+        )
+    if asked != "cpu" and ctranslate2.get_cuda_device_count():
+        return "cuda"
+    if asked == "cuda":
+        raise FeaturekitError("--device cuda was asked for, but no CUDA GPU was found. Use --device cpu.")
+    return "cpu"
+
+
+@models.loader
+def load(name: str, device: str, workers: int) -> Any:
+    from faster_whisper import WhisperModel
+
+    # One thread per window, so that sums are added in the same order whatever the number of cores.
+    return WhisperModel(
+        str(folder(name)),
+        device=device,
+        compute_type="int8" if device == "cpu" else "auto",
+        cpu_threads=1,
+        num_workers=workers,
+    )
+
+
+def keep_buffers(workers: int) -> None:
+    """Spare the encoder a third of its time. This works only before CTranslate2 is first imported."""
+    os.environ.setdefault("CT2_CPU_ALLOCATOR_CACHE_MB", str(_BUFFER_MB_PER_WORKER * workers))
+
+
+def release_buffers() -> None:
+    import ctranslate2
+
+    ctranslate2.clear_cpu_allocator_cache()
+
+
+class Listener:
+    """Decoding with word times. Several threads may call `hear` at once."""
+
+    def __init__(self, model: Any, *, language: str, prompt: str, beam_size: int) -> None:
+        from faster_whisper.tokenizer import Tokenizer
+        from faster_whisper.transcribe import get_suppressed_tokens
+
+        has_token = model.hf_tokenizer.token_to_id
+        known = {"en", *(code for code in model.supported_languages if has_token(f"<|{code}|>"))}
+        if language not in known:
+            raise FeaturekitError(
+                f"This Whisper model does not know the language '{language}'. "
+                f"Set asr.language to one of: {', '.join(sorted(known))}."
+            )
+        self._model, self._beam_size = model, beam_size
+        self._tokenizer = Tokenizer(model.hf_tokenizer, model.model.is_multilingual, "transcribe", language)
+        context = self._tokenizer.encode(f" {prompt}") if prompt else []
+        self._prompt = model.get_prompt(self._tokenizer, context, without_timestamps=True)
+        self._no_speech = _NO_SPEECH_PROMPTED if prompt else _NO_SPEECH
+        self._suppressed = get_suppressed_tokens(self._tokenizer, [-1])
+
+    def hear(self, windows: list[Array]) -> list[Reading]:
+        """One reading for each array of 16 kHz samples. A batch that exhausts the GPU's memory is halved."""
+        try:
+            return self._hear(windows)
+        except RuntimeError as error:
+            if "out of memory" not in str(error).lower():
+                raise
+            if len(windows) == 1:
+                raise FeaturekitError(
+                    "The GPU has too little free memory for this Whisper model. Use a smaller asr.model "
+                    "or --device cpu."
+                ) from error
+        return self.hear(windows[: len(windows) // 2]) + self.hear(windows[len(windows) // 2 :])
+
+    def _hear(self, windows: list[Array]) -> list[Reading]:
+        from faster_whisper.audio import pad_or_trim
+
+        extractor = self._model.feature_extractor
+        # Silence follows the speech, as in training. Padding the spectrogram instead drops more words.
+        padded = [pad_or_trim(samples, extractor.n_samples) for samples in windows]
+        encoded = self._model.encode(np.stack([extractor(samples, padding=0) for samples in padded]))
+        results = self._model.model.generate(
+            encoded,
+            [self._prompt] * len(windows),
+            beam_size=self._beam_size,
+            return_scores=True,
+            return_no_speech_prob=True,
+            suppress_tokens=self._suppressed,
+        )
+        tokens = [[one for one in result.sequences_ids[0] if one < self._tokenizer.eot] for result in results]
+        frames = np.array([len(samples) // extractor.hop_length for samples in windows])
+        frames = frames.clip(_FEWEST_ALIGNED_FRAMES, extractor.nb_max_frames)
+        aligned = self._model.find_alignment(self._tokenizer, tokens, encoded, frames.tolist())
+        return [
+            Reading(())
+            if result.no_speech_prob > self._no_speech and result.scores[0] < _LOW_LOG_PROBABILITY
+            else Reading(_attach_punctuation(units), len(result.sequences_ids[0]) < _MOST_TOKENS)
+            for result, units in zip(results, aligned, strict=True)
+        ]
+
+
+def _attach_punctuation(units: list[dict[str, Any]]) -> tuple[Word, ...]:
+    """Whole words. Punctuation is aligned with the silence after a word, so its times are left out."""
+    words: list[Word] = []
+    for unit in units:
+        text, start, end = unit["word"], float(unit["start"]), float(unit["end"])
+        spoken = any(character.isalnum() for character in text)
+        if words and not spoken:
+            words[-1] = Word(words[-1].text + text, words[-1].start, words[-1].end)
+        elif words and not text.startswith(" ") and text[0].isascii():  # The rest of "wash-cloth" or "3.5".
+            words[-1] = Word(words[-1].text + text, words[-1].start, end)
+        elif spoken:
+            words.append(Word(text, start, end))
+    return tuple(words)

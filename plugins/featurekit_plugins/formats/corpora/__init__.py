@@ -1,0 +1,1 @@
+"""Manifests, and the layouts in which public corpora are shipped."""

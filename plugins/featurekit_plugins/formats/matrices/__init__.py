@@ -1,0 +1,1 @@
+"""The files that a matrix is written to."""

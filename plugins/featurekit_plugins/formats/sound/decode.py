@@ -1,0 +1,137 @@
+"""The audio step."""
+
+import math
+from contextlib import AbstractContextManager, nullcontext
+from functools import partial
+from typing import ClassVar
+
+from pydantic import NonNegativeInt
+
+from featurekit import Array, Audio, AudioSource, Problem, Step, Turns, spans
+from featurekit_plugins.dsp.level import active_rms, frame_powers
+from featurekit_plugins.formats.sound.mono import Mono, read_mono
+from featurekit_plugins.formats.sound.opening import open_sound
+from featurekit_plugins.formats.sound.stream import Stream, from_array
+
+SAMPLE_RATE = 16_000
+_TARGET_RMS = 10 ** (-26 / 20)
+_RATES = range(1_000, 1_000_000)
+# Times are often rounded up. Lossy encoders misstate a length by a frame or two, and others by a few bytes.
+_SLACK_S, _ENCODER_SLACK_S, _HEADER_SLACK_S = 1.0, 0.15, 0.01
+# Below this share of the peak, float32 holds only rounding error.
+_ROUNDING = 1e-6
+
+
+class DecodedAudio(Step):
+    """The recording as mono, 16 kHz samples at a standard level.
+
+    Before the gain, the samples equal those of `librosa.load(sr=16000)`: the mean of the channels, resampled
+    by soxr at high quality. Where the channels cancel in their mean, the loudest is used, with a notice. The
+    active level is the RMS of the 20 ms frames within 15.9 dB of that same RMS, so pauses do not dilute it.
+    The sidecar gets the file's `sample_rate`, `codec`, `channels`, `duration_s` and `clipped_ratio`: the
+    share of its own samples at 99.9% of full scale or more.
+    """
+
+    libraries: ClassVar[tuple[str, ...]] = ("soundfile", "av", "soxr")
+
+    channel: NonNegativeInt | None = None
+    """The channel to use, counted from 0, unless a manifest names one. Default: the mean of all."""
+    normalize: bool = True
+    """Bring the chosen speaker's active level to −26 dBFS."""
+    accept_truncated: bool = False
+    """Measure what there is of a file that is shorter than its header says, with a notice."""
+
+    def compute(self, audio_source: AudioSource, speaker_turns: Turns) -> Audio:
+        notices: list[str] = []
+        with _open(audio_source) as stream:
+            mono = self._read(stream, audio_source, notices)
+        samples = mono.samples
+        turns = _audible(speaker_turns.measured, len(samples) / SAMPLE_RATE, notices)
+        gain = 1.0
+        if self.normalize:
+            pieces = Audio(samples, SAMPLE_RATE, turns).cut(turns)
+            level = active_rms(frame_powers(pieces, sample_rate=SAMPLE_RATE))
+            gain = _TARGET_RMS / level if level > _ROUNDING * mono.peak else 1.0
+            samples *= gain
+        facts: dict[str, str | int | float] = {
+            "sample_rate": stream.sample_rate,
+            "codec": stream.codec,
+            "channels": stream.channels,
+            "duration_s": mono.frames / stream.sample_rate,
+            "clipped_ratio": mono.clipped_ratio,
+        }
+        return Audio(samples, SAMPLE_RATE, turns, gain, notices=(*stream.notices, *notices), facts=facts)
+
+    def _read(self, stream: Stream, source: AudioSource, notices: list[str]) -> Mono:
+        rate, channel = stream.sample_rate, self.channel if source.channel is None else source.channel
+        if not _RATES.start <= rate < _RATES.stop:
+            raise Problem(f"its sample rate is given as {rate} Hz, which no recording has. Correct it.")
+        if channel is not None and not 0 <= channel < stream.channels:
+            raise Problem(f"it has no channel {channel}. Its {stream.channels} are counted from 0.")
+        start = source.start or 0.0
+        if not 0 <= start < (math.inf if source.end is None else source.end) or source.end == math.inf:
+            raise Problem(
+                f"the part from {start:g} s to {source.end} s does not exist. Correct start and end."
+            )
+        first = round(start * rate)
+        count = None if source.end is None else max(1, round(source.end * rate) - first)
+        read = partial(read_mono, stream, sample_rate=SAMPLE_RATE, first=first, count=count)
+        mono = read(channel=channel)
+        if mono.frames != count:
+            self._check_length(
+                stream, source, first + mono.frames if mono.frames or not first else None, notices
+            )
+        if (rescue := mono.rescue_channel) is None:
+            return mono
+        notices.append(f"the channels cancel each other in their mean, so channel {rescue} was used alone.")
+        del mono
+        return read(channel=rescue)
+
+    def _check_length(
+        self, stream: Stream, source: AudioSource, reached: int | None, notices: list[str]
+    ) -> None:
+        """The sound ended at the frame `reached`, or before the start. Was there meant to be more?"""
+        if reached is None:
+            raise Problem(f"the audio ends before the start, {source.start:g} s. Give times in seconds.")
+        if not reached:
+            raise Problem("it holds no samples. Copy or export it again.")
+        length_s, promised_s = reached / stream.sample_rate, (stream.promised or 0) / stream.sample_rate
+        slack_s = _ENCODER_SLACK_S if stream.frames is None else _HEADER_SLACK_S
+        if promised_s - length_s > slack_s:
+            shortfall = (
+                f"it is cut off or damaged: {length_s:.2f} s of the {promised_s:.2f} s that its header "
+                "promises can be read."
+            )
+            if not self.accept_truncated:
+                raise Problem(f"{shortfall} Copy it again, or use --set audio.accept_truncated=true.")
+            notices.append(shortfall)
+        elif source.end is not None and source.end > length_s + _SLACK_S:
+            raise Problem(
+                f"the audio lasts {length_s:.2f} s, but the end is {source.end:g} s. Give times in seconds."
+            )
+
+
+def _open(source: AudioSource) -> AbstractContextManager[Stream]:
+    if source.path:
+        return open_sound(source.path)
+    assert source.samples is not None and source.sample_rate
+    return nullcontext(from_array(source.samples, round(source.sample_rate)))
+
+
+def _audible(measured: Array | None, duration_s: float, notices: list[str]) -> Array:
+    """The chosen speaker's turns, as far as the audio reaches."""
+    whole = spans.merge([0, duration_s])
+    if measured is None:
+        return whole
+    turns = spans.intersect(whole, measured)
+    total_s, inside_s = spans.durations(measured).sum(), spans.durations(turns).sum()
+    if inside_s < total_s / 2:
+        raise Problem(
+            f"the audio lasts {duration_s:.1f} s, but the speaker's turns run to {measured.max():.1f} s "
+            "and lie mostly beyond its end. Check that the audio and the times belong together."
+        )
+    if total_s - inside_s > _SLACK_S:
+        notices.append(
+            "some of the speaker's turns lie beyond the end of the audio. Check that it is complete."
+        )
+    return turns

@@ -1,0 +1,1 @@
+"""Transcripts and turn files, and the `typed_transcript` step that reads them."""

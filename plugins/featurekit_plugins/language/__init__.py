@@ -1,0 +1,1 @@
+"""Taggers, and what text features need to know about a language."""

@@ -1,0 +1,1 @@
+"""Features that score one clinical task."""
