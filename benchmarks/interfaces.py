@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import workloads
-from featurekit.cli.listing import installed
+from featurekit.commands.listing import installed_plugins
 from timing import FEATUREKIT, header, row, timed
 
 SIZES = ("one_file", "tiny_files", "one_hour", "study", "study_x10")
@@ -20,7 +20,7 @@ WAYS = ("cli", "api", "transformer")
 def measure(scratch: Path, plugins: Sequence[str], sizes: Sequence[str], ways: Sequence[str]) -> None:
     print(f"\nSeconds through: {' / '.join(ways)}")
     header("Feature", *sizes)
-    for plugin in plugins or [one["name"] for one in installed() if one["kind"] == "feature"]:
+    for plugin in plugins or [one["name"] for one in installed_plugins() if one["kind"] == "feature"]:
         cells = []
         for size in sizes:
             folder = getattr(workloads, size)()

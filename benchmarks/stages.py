@@ -15,11 +15,11 @@ from featurekit.testing.subject import subjects
 from timing import header, row
 
 KERNELS = {
-    "audio": ("libsndfile and soxr", r"soxr|soundfile"),
-    "speech": ("Silero on onnxruntime", r"onnxruntime"),
+    "sound": ("libsndfile and soxr", r"soxr|soundfile"),
+    "activity": ("Silero on onnxruntime", r"onnxruntime"),
     "spectrogram": ("FFTs", r"pocketfft|duccfft"),
     "denoised": ("FFTs", r"pocketfft|duccfft"),
-    "f0": ("FFTs", r"pocketfft|duccfft"),
+    "pitch": ("FFTs", r"pocketfft|duccfft"),
     "tags": ("spaCy", r"spacy[/.]|thinc"),
 }
 

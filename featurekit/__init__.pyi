@@ -23,6 +23,7 @@ from .contract.sources import TranscriptSource as TranscriptSource
 from .contract.sources import decode_text as decode_text
 from .contract.step import Feature as Feature
 from .contract.step import Step as Step
+from .contract.step import needs as needs
 from .corpus import layouts as layouts
 from .matrix.result import Matrix as Matrix
 from .matrix.result import read as read

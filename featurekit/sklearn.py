@@ -12,12 +12,13 @@ from filelock import FileLock
 from sklearn.base import BaseEstimator, TransformerMixin
 
 from featurekit.cache.store import Cache
-from featurekit.commands.extract import extract, find_recordings, plan_features
+from featurekit.commands.extract import extract, find_recordings
+from featurekit.commands.start import plan_features
 from featurekit.contract.problem import FeaturekitError
 from featurekit.contract.recording import Recording
 from featurekit.contract.resources import Device
 from featurekit.plan.config import Asr, Config, PathLike, Plugin
-from featurekit.plan.planner import Plan
+from featurekit.plan.graph import Graph
 from featurekit.records.base import Array
 
 _CHOICES = ("recipe", "config", "options", "use", "speaker", "asr")
@@ -63,8 +64,8 @@ class FeatureExtractor(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         self.progress = progress
 
     def fit(self, X: Any, y: Any = None) -> Self:
-        config, plan = self._plan()
-        self.asr_ = config.asr_for(_distinct(X)[0]) if plan.reads_text else "never"
+        config, graph = self._plan()
+        self.asr_ = config.asr_for(_distinct(X)[0]) if "recognise" in graph.sources else "never"
         return self
 
     def transform(self, X: Any) -> Array:
@@ -74,8 +75,8 @@ class FeatureExtractor(TransformerMixin, BaseEstimator):  # type: ignore[misc]
             return extract(recordings, **settings).table.values[rows]
 
     def get_feature_names_out(self, input_features: Any = None) -> Array:
-        _, plan = self._plan()
-        return np.array([column.name for column in plan.columns], dtype=object)
+        _, graph = self._plan()
+        return np.array([column.name for column in graph.columns], dtype=object)
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -83,7 +84,7 @@ class FeatureExtractor(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         tags.input_tags.string, tags.input_tags.one_d_array, tags.input_tags.two_d_array = True, True, False
         return tags
 
-    def _plan(self) -> tuple[Config, Plan]:
+    def _plan(self) -> tuple[Config, Graph]:
         return plan_features(self.plugins, **{name: getattr(self, name) for name in _CHOICES})
 
     def _one_at_a_time(self) -> AbstractContextManager[object]:

@@ -7,8 +7,10 @@ from xml.sax.saxutils import escape
 
 from featurekit import Problem, TranscriptSource
 from featurekit_plugins.formats.transcripts.registration import featurekit_transcript_formats
-from featurekit_plugins.speakers.chosen_words import ReadTranscript
+from featurekit_plugins.formats.transcripts.typed import TypedTranscript
+from featurekit_plugins.speakers.chosen_words import ChosenWords
 from featurekit_plugins.speakers.speaker_turns import SpeakerTurns
+from featurekit_plugins.speakers.stated_turns import StatedTurns
 
 FORMATS = {suffix: kind for kind in featurekit_transcript_formats() for suffix in kind.suffixes}
 
@@ -29,15 +31,18 @@ def source(given, suffix=".txt", **window):
 
 
 def read(given, suffix=".txt", *, speaker="participant", turns=None, start=None, end=None, **options):
-    return ReadTranscript(**options).compute(source(given, suffix, start=start, end=end), turns, speaker)
+    reading = {name: options.pop(name) for name in TypedTranscript.model_fields if name in options}
+    typed = TypedTranscript(**reading).compute(source(given, suffix, start=start, end=end), turns, speaker)
+    return ChosenWords(**options).compute(speaker, None, False, typed, None, None)
 
 
 def turns_of(given, suffix=".txt", *, speaker="participant", turns=None, **window):
+    file = source(given, suffix, **window)
     try:
-        typed = read(given, suffix, speaker=speaker, turns=turns, **window)
+        typed = TypedTranscript().compute(file, turns, speaker)
     except Problem as problem:
         typed = problem
-    return SpeakerTurns().compute(typed, source(given, suffix, **window), turns, speaker)
+    return SpeakerTurns().compute(speaker, StatedTurns().compute(typed, file, turns, speaker))
 
 
 def words(given, suffix=".txt", **settings):

@@ -44,7 +44,7 @@ def extract(
     nothing was done. After an interruption, the same command finishes the rest.
     """
     started = time.perf_counter()
-    from featurekit.commands.extract import Settings, start
+    from featurekit.commands.start import Settings, start
     from featurekit.matrix.result import check_output, sidecar_path
 
     settings = Settings(

@@ -16,14 +16,9 @@ cache = typer.Typer(help="Inspect or empty the results cache.", no_args_is_help=
 @models.command("list")
 def list_models(as_json: options.Json = False) -> None:
     """Show the named models, and which models are on disk."""
-    from featurekit import models
-    from featurekit.installed import registry
+    from featurekit.commands.fetch import known_models
 
-    named = registry.named_models()
-    found = [
-        {"name": name, **named.get(name, {}), "path": str(path) if (path := models.on_disk(name)) else None}
-        for name in dict.fromkeys([*named, *models.downloaded()])
-    ]
+    found = known_models()
     if as_json:
         print(json.dumps(found, indent=2))
         return
@@ -52,22 +47,17 @@ def fetch(
     Takes the options of `extract`. Whisper is included wherever the run may transcribe; --asr never
     leaves it out.
     """
-    from featurekit import models
-    from featurekit.commands.extract import plan_features
-    from featurekit.plan.config import Choices
+    from featurekit.commands.fetch import fetch_models
 
-    fetched = dict.fromkeys(names or ())
-    for name in fetched:
-        models.path(name)
-    if plugins or recipe or config or not names:
-        changes, replacements = options.pairs(set_, "--set"), options.pairs(use, "--use")
-        choices = Choices(recipe=recipe, config=config, options=changes, use=replacements, asr=asr)
-        chosen, plan = plan_features(plugins, **choices)
-        if plan.reads_text and chosen.asr != "never":
-            _, plan = plan_features(plugins, recognise=True, **choices)
-        for node in plan.nodes.values():
-            node.prepare()
-            fetched |= dict.fromkeys(node.step.models())
+    fetched = fetch_models(
+        names or [],
+        plugins,
+        recipe=recipe,
+        config=config,
+        options=options.pairs(set_, "--set"),
+        use=options.pairs(use, "--use"),
+        asr=asr,
+    )
     say(f"Ready: {', '.join(fetched)}." if fetched else "This run needs no download.")
 
 

@@ -40,7 +40,7 @@ def transcribe(
     transcripts were not written, and 2 when none was.
     """
     started = time.perf_counter()
-    from featurekit.commands.extract import Settings
+    from featurekit.commands.start import Settings
     from featurekit.commands.transcribe.job import Transcription
 
     settings = Settings(

@@ -5,13 +5,14 @@ import json
 from pathlib import Path
 from typing import Any
 
-from featurekit.commands.extract import plan_features
+from featurekit.commands.start import plan_features
 from featurekit.contract.column import Column
 from featurekit.contract.problem import FeaturekitError, unknown
 from featurekit.contract.step import Feature, Step
 from featurekit.installed import registry
 from featurekit.installed.discovery import Catalogue
 from featurekit.plan.interface import interface
+from featurekit.plan.refinement import base_of
 
 
 def describe(name: str, catalogue: Catalogue) -> dict[str, Any]:
@@ -21,8 +22,29 @@ def describe(name: str, catalogue: Catalogue) -> dict[str, Any]:
         raise unknown("plugin or recipe", name, [*catalogue.names, *registry.recipes()])
     kind = catalogue.load(name)
     parameters, _ = interface(kind)
+    base = base_of(kind, {})
+    handed = _options(catalogue.load(base)) if base and base in catalogue.names else []
+    has_defaults = not any(field.is_required() for field in kind.model_fields.values())
+    step = kind() if has_defaults else None
+    return {
+        "name": name,
+        "kind": "feature" if issubclass(kind, Feature) else "step",
+        "description": inspect.cleandoc(kind.__doc__ or ""),
+        "distribution": catalogue.entry(name).distribution,
+        "inputs": [one for one, required in parameters.items() if required],
+        "default_inputs": dict(kind.default_inputs),
+        "extra": kind.extra,
+        "models": _models(step) if step else [],
+        "options": [*_options(kind), *(one for one in handed if one["name"] not in kind.model_fields)],
+        "refines": base if handed else None,
+        "columns": [_column(name, column) for column in step.columns()] if isinstance(step, Feature) else [],
+        "reference": kind.reference,
+    }
+
+
+def _options(kind: type[Step]) -> list[dict[str, Any]]:
     schema = kind.model_json_schema()["properties"]
-    options = [
+    return [
         {
             "name": option,
             "default": schema[option].get("default", "(required)" if field.is_required() else None),
@@ -31,20 +53,6 @@ def describe(name: str, catalogue: Catalogue) -> dict[str, Any]:
         }
         for option, field in kind.model_fields.items()
     ]
-    has_defaults = not any(field.is_required() for field in kind.model_fields.values())
-    step = kind() if has_defaults else None
-    return {
-        "name": name,
-        "kind": "feature" if issubclass(kind, Feature) else "step",
-        "description": inspect.cleandoc(kind.__doc__ or ""),
-        "distribution": catalogue.entry(name).distribution,
-        "inputs": [parameter for parameter, required in parameters.items() if required],
-        "extra": kind.extra,
-        "models": _models(step) if step else [],
-        "options": options,
-        "columns": [_column(name, column) for column in step.columns()] if isinstance(step, Feature) else [],
-        "reference": kind.reference,
-    }
 
 
 def _models(step: Step) -> list[str]:
@@ -67,9 +75,10 @@ def _column(plugin: str, column: Column) -> dict[str, str]:
 
 
 def _recipe(name: str) -> dict[str, Any]:
-    config, plan = plan_features(None, recipe=name)
+    config, graph = plan_features(None, recipe=name)
+    plan = graph.plan(graph.needs(without=["asr"]))
     sets: dict[str, list[str]] = {}
-    for column in plan.columns:
+    for column in graph.columns:
         sets.setdefault(column.set, []).append(column.name)
     return {
         "name": name,
@@ -87,8 +96,10 @@ def _recipe(name: str) -> dict[str, Any]:
 
 def markdown(about: dict[str, Any]) -> str:
     blocks = [f"# {about['name']}", about["description"]]
+    wired = about.get("default_inputs", {})
     facts = {
-        "Inputs": about.get("inputs"),
+        "Inputs": [" = ".join(dict.fromkeys([one, wired.get(one, one)])) for one in about.get("inputs", ())],
+        "Passes settings on to": [about["refines"]] if about.get("refines") else None,
         "Models": about["models"],
         "Needs the extra": [about["extra"]] if about.get("extra") else None,
         "Speaker": [about["speaker"]] if "speaker" in about else None,

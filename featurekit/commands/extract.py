@@ -1,49 +1,17 @@
-"""The functions that users call."""
+"""`extract`, and its two halves: finding recordings, and computing a step."""
 
-import os
 import warnings
 from collections.abc import Sequence
 from typing import Any, Unpack
 
 from featurekit import corpus
-from featurekit.cache.fingerprint import Fingerprints
-from featurekit.contract.problem import unknown
+from featurekit.commands.start import Settings, start
 from featurekit.contract.recording import Recording
-from featurekit.contract.resources import Device
 from featurekit.corpus import Inputs
 from featurekit.engine.outcome import as_input
-from featurekit.engine.run import Run
-from featurekit.engine.schedule import Execution
-from featurekit.installed.discovery import Catalogue
 from featurekit.installed.hook_calls import Hooks
 from featurekit.matrix.result import Matrix
-from featurekit.plan.config import Choices, Config, PathLike, Plugin, configure, table_paths
-from featurekit.plan.planner import Plan, Planner
-
-
-class Settings(Choices, total=False):
-    """The keyword arguments of `extract`: what to measure, and these, which say where."""
-
-    jobs: int | None
-    device: Device
-    cluster: str | None
-    client: Any
-    """A `distributed.Client`."""
-    cache: bool
-    cache_dir: str | os.PathLike[str] | None
-    progress: bool
-
-
-def start(
-    inputs: Inputs, plugins: Plugin | Sequence[Plugin] | None, steps: list[str] | None, settings: Settings
-) -> Run:
-    """A checked run that has done no work yet."""
-    for key in settings.keys() - Settings.__optional_keys__:
-        raise unknown("argument", key, Settings.__optional_keys__)
-    given: dict[str, Any] = dict(settings)
-    catalogue = Catalogue()
-    choices = {key: given.pop(key) for key in Choices.__optional_keys__ & given.keys()}
-    return Run(inputs, configure(plugins, catalogue, **choices), catalogue, Execution(**given), steps)
+from featurekit.plan.config import PathLike, Plugin, table_paths
 
 
 def extract(
@@ -70,8 +38,8 @@ def extract(
 def compute(recording: Inputs, step: str, **settings: Unpack[Settings]) -> Any:
     """The value of any step, such as "speech" or "transcript", for one recording. Raises its `Problem`."""
     run = start(recording, None, [step], settings)
-    outcomes = zip(run.plan.targets, run.outcomes_of_one(), strict=True)
-    values = [as_input(run.plan.nodes[name], outcome.value) for name, outcome in outcomes]
+    outcomes = zip(run.graph.targets, run.outcomes_of_one(), strict=True)
+    values = [as_input(run.graph.vertices[name], outcome.value) for name, outcome in outcomes]
     return values[0] if len(values) == 1 else {name: value for part in values for name, value in part.items()}
 
 
@@ -82,12 +50,3 @@ def find_recordings(
     return corpus.find(
         inputs, Hooks(), tables=table_paths(metadata), subject_pattern=subject_pattern
     ).recordings
-
-
-def plan_features(
-    plugins: Plugin | Sequence[Plugin] | None, *, recognise: bool = False, **choices: Unpack[Choices]
-) -> tuple[Config, Plan]:
-    """What a run would do, without any recordings."""
-    catalogue = Catalogue()
-    config = configure(plugins, catalogue, **choices)
-    return config, Planner(config, catalogue, Fingerprints(), recognise=recognise).features()

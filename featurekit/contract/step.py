@@ -2,9 +2,9 @@
 
 import time
 import typing
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from types import NoneType, UnionType
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, Self, TypeVar
 
 from pydantic import BaseModel, ConfigDict, model_validator
 
@@ -13,6 +13,21 @@ from featurekit.contract.column import Column
 
 IMPORTED_NS = {"featurekit": STARTED_NS}
 """When each package defined its first step. A file edited after that may differ from the running code."""
+_Method = TypeVar("_Method", bound=Callable[..., bool])
+
+
+def needs(*inputs: str) -> Callable[[_Method], _Method]:
+    """Mark a method that says whether a recording needs these inputs of `compute`.
+
+    The method names some of `compute`'s other parameters, and gets their values for one recording. An input
+    is computed only if one of its methods returns True, and is None otherwise.
+    """
+
+    def mark(method: _Method) -> _Method:
+        vars(method)["needs"] = inputs
+        return method
+
+    return mark
 
 
 class Step(BaseModel):
@@ -44,6 +59,10 @@ class Step(BaseModel):
 
     An item of the result may be a `Problem`.
     """
+    default_inputs: ClassVar[Mapping[str, str]] = {}
+    """The step that feeds a parameter, where that is not the step of the same name."""
+    refines: ClassVar[str | None] = None
+    """The parameter whose value this step only narrows or sums up. It passes that step's settings on."""
 
     def models(self) -> Sequence[str]:
         """The models or data files that this step reads, as `featurekit.models.path` takes them."""

@@ -1,5 +1,6 @@
-"""Runs a plan over recordings.
+"""Runs a graph over recordings.
 
-`schedule` splits the work into stages and chunks, `executors` runs chunks here, in a pool or on Dask, and
-`chunk` is what runs there. `job` is a recording's inputs with their hashes, and `outcome` is a step's result.
+`run` is the whole of it. `rounds` groups the recordings by the plan that they need, `schedule` splits a
+plan's work into stages and chunks, `executors` runs chunks here, in a pool or on Dask, and `chunk` is what
+runs there. `job` is a recording's inputs with their hashes, and `outcome` is a step's result.
 """

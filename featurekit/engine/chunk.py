@@ -16,16 +16,17 @@ from featurekit.contract.problem import FeaturekitError, Problem
 from featurekit.contract.resources import CURRENT, Resources
 from featurekit.engine.job import Job
 from featurekit.engine.outcome import Outcome, Remark, as_input, decode, encode, flatten, freeze
-from featurekit.plan.planner import SOURCES, Node
+from featurekit.plan import interface
+from featurekit.plan.config import NO_TRANSCRIPT
+from featurekit.plan.graph import SOURCES, Node
 from featurekit.records.base import Record
 
+_OURS = (__file__, interface.__file__)
 _ABSENT = {
     "audio_source": "it has no audio file. Put one with the same name beside the transcript.",
-    "transcript_source": (
-        "it has no transcript. Use --asr missing to transcribe the recordings that lack one, "
-        "or --asr all so that every transcript is made the same way."
-    ),
+    "transcript_source": NO_TRANSCRIPT,
     "turns_source": "it has no turn file.",
+    "language": "its language is not stated. Give it in a manifest's language column.",
 }
 
 
@@ -90,10 +91,11 @@ class Evaluation:
 
     def finish(self, later_inputs: frozenset[str]) -> Result:
         outcomes = {name: self.get(name) for name in self._wanted}
+        returns = bool(self._job.deferred) or any(outcome.need for outcome in outcomes.values())
         return Result(
             self._job.index,
             {name: outcome for name, outcome in outcomes.items() if name in self._job.missing},
-            {name: outcome for name, outcome in self._uncached.items() if name in later_inputs},
+            {name: outcome for name, outcome in self._uncached.items() if returns or name in later_inputs},
             self._cache is not None and any(map(_lasting, self._uncached.values())),
         )
 
@@ -152,6 +154,8 @@ class Evaluation:
             notices += outcome.notices
             facts |= outcome.facts
             provisional |= outcome.provisional and not self.nodes[link.node].step.keyed_by_value
+            if outcome.need:
+                return arguments, Outcome(provisional=provisional, need=outcome.need)
             if outcome.failures and link.accepts_problem:
                 arguments[parameter] = Problem(outcome.failures[0].message)
                 provisional |= not all(map(self._follows_from_an_absent_file, outcome.failures))
@@ -165,7 +169,9 @@ class Evaluation:
                 break
             else:
                 arguments[parameter] = outcome.value
-        return arguments, Outcome(None, tuple(failures), tuple(dict.fromkeys(notices)), facts, provisional)
+        inherited = Outcome(None, tuple(failures), tuple(dict.fromkeys(notices)), facts, provisional)
+        arguments |= dict.fromkeys(self.nodes[name].withheld)
+        return arguments, inherited if failures else _decide(self.nodes[name], arguments, inherited)
 
     def _follows_from_an_absent_file(self, failure: Remark) -> bool:
         """The keys already tell of such a failure, so it will be the same next time."""
@@ -174,7 +180,7 @@ class Evaluation:
     def settle(self, name: str, result: Any, inherited: Outcome) -> None:
         """Take what `compute` returned or raised: check it, cache it, and drop inputs that are now spent."""
         node = self.nodes[name]
-        outcome = inherited if inherited.failures else _outcome(node, result, inherited)
+        outcome = inherited if inherited.is_stopped else _outcome(node, result, inherited)
         if node.step.cached and not outcome.failures:
             outcome = self._store(name, outcome)
         if not _lasting(outcome):
@@ -210,16 +216,29 @@ class Evaluation:
         return outcome
 
 
+def _decide(node: Node, arguments: dict[str, Any], inherited: Outcome) -> Outcome:
+    """`inherited`, unless the step asks for an input that the plan withholds."""
+    try:
+        for parameter, link in node.withheld.items():
+            if any(condition.holds(node.step, arguments) for condition in link.conditions):
+                return Outcome(provisional=inherited.provisional, need=(node.name, parameter))
+    except FeaturekitError:
+        raise
+    except Exception as error:
+        return replace(inherited, failures=(_failure(node, error),))
+    return inherited
+
+
 def _lasting(outcome: Outcome) -> bool:
     return not outcome.failures and not outcome.provisional
 
 
 def _run_batch(name: str, evaluations: list[Evaluation]) -> None:
     gathered = [(evaluation, *evaluation.gather(name)) for evaluation in evaluations]
-    ready = [arguments for _, arguments, inherited in gathered if not inherited.failures]
+    ready = [arguments for _, arguments, inherited in gathered if not inherited.is_stopped]
     results = iter(_compute(evaluations[0].nodes[name], ready) if ready else ())
     for evaluation, _, inherited in gathered:
-        evaluation.settle(name, None if inherited.failures else next(results), inherited)
+        evaluation.settle(name, None if inherited.is_stopped else next(results), inherited)
 
 
 def _compute(node: Node, batch: list[dict[str, Any]]) -> list[Any]:
@@ -228,9 +247,7 @@ def _compute(node: Node, batch: list[dict[str, Any]]) -> list[Any]:
     try:
         if not node.step.batch_size:
             return [compute(**arguments) for arguments in batch]
-        results = list(
-            compute(**{parameter: [item[parameter] for item in batch] for parameter in node.inputs})
-        )
+        results = list(compute(**{parameter: [item[parameter] for item in batch] for parameter in batch[0]}))
         if len(results) != len(batch):
             raise Problem(f"compute() gave {len(results)} results for {len(batch)} recordings.")
     except FeaturekitError:
@@ -260,7 +277,7 @@ def _outcome(node: Node, result: Any, inherited: Outcome) -> Outcome:
         facts = facts | {key: np.asarray(fact).tolist() for key, fact in result.facts.items()}
     known = {notice.message for notice in notices}
     notices += tuple(
-        Remark(node.name, _subject(node), text) for text in dict.fromkeys(messages) if text not in known
+        Remark(node.name, node.subject, text) for text in dict.fromkeys(messages) if text not in known
     )
     failures = dict.fromkeys(_failure(node, gap) for gap in gaps if isinstance(gap, Problem))
     return Outcome(freeze(result), tuple(failures), notices, facts, inherited.provisional)
@@ -268,15 +285,11 @@ def _outcome(node: Node, result: Any, inherited: Outcome) -> Outcome:
 
 def _failure(node: Node, error: BaseException) -> Remark:
     if isinstance(error, Problem):
-        return Remark(node.name, _subject(node), str(error))
+        return Remark(node.name, node.subject, str(error))
     # A stray exception may quote the transcript, which must stay out of logs and sidecars.
     detail = "" if "text" in node.reads else f": {error}"
-    frames = [frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename != __file__]
+    frames = [frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename not in _OURS]
     own = [frame for frame in frames if frame.filename == frames[0].filename]
     place = f" at {Path(own[-1].filename).name}:{own[-1].lineno}" if own else ""
     message = f"'{node.name}' raised {type(error).__name__}{place}{detail}. --debug shows the traceback."
-    return Remark(node.name, _subject(node), message, "".join(traceback.format_exception(error)))
-
-
-def _subject(node: Node) -> str:
-    return "transcript_source" if "text" in node.reads and node.name != "asr" else "audio_source"
+    return Remark(node.name, node.subject, message, "".join(traceback.format_exception(error)))

@@ -16,7 +16,7 @@ from featurekit.contract.problem import FeaturekitError
 from featurekit.engine.chunk import Result, Stage, Task
 from featurekit.engine.executors import run_here
 from featurekit.installed.discovery import HOOKS_GROUP, STEPS_GROUP, entries
-from featurekit.plan.planner import Plan
+from featurekit.plan.graph import Plan
 
 _WAIT_S = 600
 

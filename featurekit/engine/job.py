@@ -3,8 +3,10 @@
 import hashlib
 import os
 import stat
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +18,8 @@ from featurekit.contract.recording import Recording
 from featurekit.contract.sources import AudioSource, TranscriptSource
 from featurekit.engine.outcome import Outcome
 from featurekit.installed.hook_calls import Hooks
+from featurekit.plan.config import Config
+from featurekit.plan.graph import Need
 from featurekit.support.ledger import Ledgers
 
 _WORTH_A_THREAD_BYTES = 1_000_000
@@ -26,6 +30,7 @@ class Source:
     value: Any = None
     """What a step receives: None if the recording lacks it, a Problem if it cannot be opened."""
     key: str = ""
+    """Empty until the file is hashed."""
     path: Path | None = None
     sha256: str | None = None
     size: int = 0
@@ -51,18 +56,54 @@ class Job:
     """The targets still to compute."""
     carried: dict[str, Outcome] = field(default_factory=dict)
     """Failures, and values that the cache did not take, which a later stage needs."""
+    needs: frozenset[Need] = frozenset()
+    """The conditional inputs that this recording is known to need."""
+    deferred: tuple[str, ...] = ()
+    """The targets that wait for a plan with those inputs."""
 
     def size(self, medium: str) -> int:
         """Bytes of "audio" or "transcript": a rough measure of the work."""
         return self.sources[f"{medium}_source"].size
 
 
-def make_jobs(
-    recordings: dict[int, Recording], speaker: str, wanted: set[str], hooks: Hooks, fingerprints: Fingerprints
-) -> list[Job]:
-    """Hash the `wanted` sources of each recording. A file that several rows share is read once."""
-    described = {index: _describe(recording, wanted, hooks) for index, recording in recordings.items()}
-    paths = {path for values in described.values() for value in values.values() if (path := _path_of(value))}
+def make_jobs(recordings: Sequence[Recording], config: Config, targets: Sequence[str]) -> list[Job]:
+    """Jobs whose files are not yet opened."""
+    unopened = dict.fromkeys(_DESCRIBERS, Source())
+    source = cache(lambda value: Source(value, repr(value)))
+    return [
+        Job(
+            index,
+            unopened
+            | {
+                "speaker": source(recording.speaker_label or config.speaker),
+                "language": source(None),
+                "recognise": source(recognised),
+            },
+            list(targets),
+        )
+        for index, (recording, recognised) in enumerate(
+            zip(recordings, config.recognised(recordings), strict=True)
+        )
+    ]
+
+
+def open_files(
+    jobs: list[Job],
+    recordings: Sequence[Recording],
+    wanted: set[str],
+    hooks: Hooks,
+    fingerprints: Fingerprints,
+) -> None:
+    """Hash the `wanted` files of each job. A file that several rows share is read once."""
+    described = [
+        {
+            name: describe(recordings[job.index], hooks)
+            for name, describe in _DESCRIBERS.items()
+            if name in wanted and not job.sources[name].key
+        }
+        for job in jobs
+    ]
+    paths = {path for values in described for value in values.values() if (path := _path_of(value))}
     large = [path for path in paths if path.is_file() and path.stat().st_size > _WORTH_A_THREAD_BYTES]
     with ThreadPoolExecutor(min(8, os.cpu_count() or 1)) as threads:
         files = dict(zip(large, threads.map(_hash_file, large), strict=True))
@@ -87,12 +128,8 @@ def make_jobs(
         key = repr((found.sha256, value.start, value.end, *reading))
         return Source(value, key, found.path, found.sha256, found.size, found.modified_ns)
 
-    jobs = []
-    for index, values in described.items():
-        label = recordings[index].speaker_label or speaker
-        sources = {name: source(value) for name, value in values.items()}
-        jobs.append(Job(index, sources | {"speaker": Source(label, label)}))
-    return jobs
+    for job, values in zip(jobs, described, strict=True):
+        job.sources |= {name: source(value) for name, value in values.items()}
 
 
 def files_of(recording: Recording, hooks: Hooks) -> list[Path]:
@@ -110,17 +147,7 @@ def _path_of(value: object) -> Path | None:
     return value.path if isinstance(value, AudioSource | TranscriptSource) else None
 
 
-def _describe(
-    recording: Recording, wanted: set[str], hooks: Hooks
-) -> dict[str, AudioSource | TranscriptSource | Problem | None]:
-    return {
-        "audio_source": _audio(recording) if "audio_source" in wanted else None,
-        "transcript_source": _transcript(recording, hooks) if "transcript_source" in wanted else None,
-        "turns_source": _turns(recording, hooks) if "turns_source" in wanted else None,
-    }
-
-
-def _audio(recording: Recording) -> AudioSource | None:
+def _audio(recording: Recording, hooks: Hooks) -> AudioSource | None:
     audio, window = recording.audio, (recording.start, recording.end, recording.channel)
     if audio is None:
         return None
@@ -148,6 +175,9 @@ def _turns(recording: Recording, hooks: Hooks) -> TranscriptSource | Problem | N
         return None
     name = Path(recording.audio).stem if isinstance(recording.audio, str | os.PathLike) else recording.id
     return _file(Path(recording.turns), recording, hooks, name)
+
+
+_DESCRIBERS = {"audio_source": _audio, "transcript_source": _transcript, "turns_source": _turns}
 
 
 def _file(path: Path, recording: Recording, hooks: Hooks, name: str | None) -> TranscriptSource | Problem:

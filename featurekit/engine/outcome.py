@@ -11,7 +11,7 @@ from pydantic import ConfigDict, TypeAdapter
 
 from featurekit.contract.column import Column, Undefined
 from featurekit.contract.problem import Problem
-from featurekit.plan.planner import Node
+from featurekit.plan.graph import Need, Vertex
 from featurekit.records.base import Array
 
 
@@ -35,9 +35,17 @@ class Outcome:
     facts: dict[str, Any] = field(default_factory=dict)
     provisional: bool = False
     """Made despite an input that failed, and may succeed next time. Never cached."""
+    need: Need | None = None
+    """In place of a value: an input, withheld from the plan, that this recording turned out to need."""
+
+    @property
+    def is_stopped(self) -> bool:
+        return bool(self.failures or self.need)
 
 
-def encode(node: Node, outcome: Outcome) -> bytes:
+def encode(node: Vertex, outcome: Outcome) -> bytes:
+    if outcome.need:
+        return json.dumps(outcome.need).encode()
     notices = [[notice.step, notice.source, notice.message] for notice in outcome.notices]
     body: bytes = (
         outcome.value.tobytes() if node.is_feature else _adapter(node.returns).dump_json((outcome.value,))
@@ -45,8 +53,10 @@ def encode(node: Node, outcome: Outcome) -> bytes:
     return json.dumps([notices, outcome.facts]).encode() + b"\n" + body
 
 
-def decode(node: Node, payload: bytes) -> Outcome:
-    head, _, body = payload.partition(b"\n")
+def decode(node: Vertex, payload: bytes) -> Outcome:
+    head, has_body, body = payload.partition(b"\n")
+    if not has_body:
+        return Outcome(need=tuple(json.loads(head)))
     notices, facts = json.loads(head)
     value = np.frombuffer(body) if node.is_feature else _adapter(node.returns).validate_json(body)[0]
     return Outcome(freeze(value), (), tuple(Remark(*notice) for notice in notices), facts)
@@ -84,7 +94,7 @@ def flatten(columns: tuple[Column, ...], result: Any) -> tuple[Array, list[Probl
     return row, problems
 
 
-def as_input(node: Node, value: Any) -> Any:
+def as_input(node: Vertex, value: Any) -> Any:
     """A value as another step, or a caller, receives it."""
     if not node.is_feature:
         return value

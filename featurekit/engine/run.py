@@ -9,8 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from featurekit import corpus, models
-from featurekit.cache.fingerprint import Fingerprints
+from featurekit import __version__, corpus, models
 from featurekit.cache.signature import library_versions
 from featurekit.cache.store import Cache
 from featurekit.contract.hooks import Table
@@ -18,13 +17,15 @@ from featurekit.contract.problem import FeaturekitError, Problem
 from featurekit.contract.recording import Cell, Recording
 from featurekit.engine import schedule
 from featurekit.engine.chunk import Result
-from featurekit.engine.job import Job, files_of, make_jobs
+from featurekit.engine.job import files_of, make_jobs
 from featurekit.engine.outcome import Outcome, Remark
+from featurekit.engine.rounds import rounds
 from featurekit.installed.discovery import Catalogue
 from featurekit.installed.hook_calls import Hooks
 from featurekit.matrix.result import Matrix, Report
 from featurekit.plan.config import Config
-from featurekit.plan.planner import SOURCES, TYPED_TRANSCRIPT, Plan, Planner
+from featurekit.plan.graph import Node
+from featurekit.plan.planner import build_graph
 from featurekit.support.phrases import from_here
 
 
@@ -40,44 +41,21 @@ class Run:
         steps: list[str] | None = None,
     ) -> None:
         """The targets are the configuration's features, or else `steps`."""
-        self.config, self._catalogue, self._execution, self._steps = config, catalogue, execution, steps
-        self.hooks, self._fingerprints = Hooks(), Fingerprints()
-        self.plan = self._make_plan(recognise=False)
+        self.config, self._catalogue, self._execution = config, catalogue, execution
+        self.hooks = Hooks()
+        self.graph = build_graph(config, catalogue, steps)
         self.corpus = corpus.find(
             inputs, self.hooks, tables=config.metadata, subject_pattern=config.subject_pattern
         )
-        typed = dict(enumerate(self.corpus.recordings))
-        recognised = {index: typed.pop(index) for index in self._to_recognise()}
-        self._groups = [(self.plan, typed)] if typed else []
-        if recognised:
-            self._groups.append((self._make_plan(recognise=True), recognised))
         self.notices = [*self.hooks.errors.values(), *self.corpus.notices]
-        self.notices += [
-            f"This run does not use the step '{name}', so its settings have no effect."
-            for name in config.changed
-            if not any(name in plan.steps for plan, _ in self._groups)
-        ]
-        if recognised and any(recording.transcript is not None for recording in typed.values()):
-            self.notices.append(
-                f"{len(recognised)} of {len(self.corpus.recordings)} transcripts come from speech "
-                "recognition and the others are typed. That difference can pass for a difference "
-                "between groups; --asr all avoids it."
-            )
+        """About the run as a whole. Complete once all results are in."""
+        if "recognise" in self.graph.sources:
+            self.notices += config.mixture_notices(self.corpus.recordings)
         self.reused = 0
         """How many recordings came whole from the cache."""
         self.tracebacks: dict[str, None] = {}
-        self._jobs: dict[int, Job] = {}
-
-    def _make_plan(self, *, recognise: bool) -> Plan:
-        planner = Planner(self.config, self._catalogue, self._fingerprints, recognise=recognise)
-        return planner.features() if self._steps is None else planner.steps(self._steps)
-
-    def _to_recognise(self) -> list[int]:
-        recordings = self.corpus.recordings
-        mode = self.config.asr_for(recordings)
-        if mode == "never" or not self.plan.reads_text:
-            return []
-        return [index for index, one in enumerate(recordings) if mode == "all" or one.transcript is None]
+        self._jobs = make_jobs(self.corpus.recordings, config, self.graph.targets)
+        self._used: dict[str, Node] = {}
 
     @cached_property
     def input_files(self) -> frozenset[Path]:
@@ -93,36 +71,39 @@ class Run:
             observers = self.hooks.observers(progress=self._execution.progress)
             for observer in observers:
                 cleanup.callback(observer.close)
-            for plan, recordings in self._groups:
-                wanted = {
-                    link.node for node in plan.nodes.values() for link in node.inputs.values()
-                } & SOURCES.keys()
-                jobs = make_jobs(recordings, self.config.speaker, wanted, self.hooks, self._fingerprints)
-                self._jobs |= {job.index: job for job in jobs}
+            computed: set[int] = set()
+            for plan, jobs in rounds(self.graph, self._jobs, self.corpus.recordings, self.hooks):
+                self._used |= plan.nodes
                 yield from schedule.from_cache(plan, jobs, cache)
-                self.reused += sum(not job.missing for job in jobs)
+                computed.update(job.index for job in jobs if job.missing)
                 yield from schedule.compute(plan, jobs, cache, self._execution, observers)
+        self.reused = len(self._jobs) - len(computed)
+        used = {node.name for node in self._used.values()}
+        unused = {given_to: None for name, given_to in self.config.changed.items() if name not in used}
+        self.notices += [
+            f"This run does not use the step '{name}', so its settings have no effect." for name in unused
+        ]
 
     def outcomes_of_one(self, *, may_fail: str | None = None) -> list[Outcome]:
         """The targets of a run on one recording. Raises the first failure, except of the step `may_fail`."""
         if (count := len(self.corpus.recordings)) != 1:
             raise FeaturekitError(f"One recording is needed, and {count} were found. Name one file.")
         found = {name: outcome for result in self.results() for name, outcome in result.targets.items()}
-        for name in self.plan.targets:
+        for name in self.graph.targets:
             for failure in () if name == may_fail else found[name].failures:
                 problem = Problem(self.report(0, failure, failed=True).message)
                 if failure.traceback:
                     problem.add_note(failure.traceback)
                 raise problem
-        return [found[name] for name in self.plan.targets]
+        return [found[name] for name in self.graph.targets]
 
     def matrix(self) -> Matrix:
         recordings = self.corpus.recordings
-        values = np.full((len(recordings), len(self.plan.columns)), np.nan)
-        placement = {name: tuple(map(np.array, places)) for name, places in self.plan.placement.items()}
+        values = np.full((len(recordings), len(self.graph.columns)), np.nan)
+        placement = {name: tuple(map(np.array, places)) for name, places in self.graph.placement.items()}
         reports: dict[int, set[Report]] = {}
         # Where two features disagree on a fact, the first in the matrix tells it, whichever finished first.
-        ranks = {name: rank for rank, name in enumerate(self.plan.targets)}
+        ranks = {name: rank for rank, name in enumerate(self.graph.targets)}
         facts: list[dict[str, tuple[int, Any]]] = [{} for _ in recordings]
         unstored = False
         with closing(self.results()) as results:
@@ -148,8 +129,8 @@ class Run:
             listed += sorted(reports.get(index, ()))
         ids = [recording.id for recording in recordings]
         return Matrix(
-            Table(ids, _metadata(recordings), [column.name for column in self.plan.columns], values),
-            self.plan.columns,
+            Table(ids, _metadata(recordings), [column.name for column in self.graph.columns], values),
+            self.graph.columns,
             listed,
             {
                 id: self._provenance(index) | {key: fact for key, (_, fact) in sorted(facts[index].items())}
@@ -181,26 +162,20 @@ class Run:
 
     def _description(self) -> dict[str, Any]:
         """The configuration with every default filled in, and the version of everything that ran."""
-        steps, plugins, revisions = {}, {}, dict[str, str]()
-        libraries = {"python": platform.python_version()}
-        for plan, _ in self._groups:
-            revisions |= {
-                name: models.revision(name) for node in plan.nodes.values() for name in node.step.models()
-            }
-            for name, (plugin, step) in plan.steps.items():
-                if name == TYPED_TRANSCRIPT:
-                    continue
-                given = self.config.steps.get(name)
-                wiring = (
-                    given.model_dump(include={"inputs", "columns"}, exclude_defaults=True) if given else {}
-                )
+        used = {node.name for node in self._used.values()}
+        revisions = {
+            name: models.revision(name) for node in self._used.values() for name in node.step.models()
+        }
+        steps, plugins, libraries = {}, {}, {"python": platform.python_version()}
+        for name, (plugin, step) in self.graph.steps.items():
+            if name in used or name in self.config.steps:
+                wiring = self.config.of(name).model_dump(include={"inputs", "columns"}, exclude_defaults=True)
                 steps[name] = {"use": plugin, **wiring, **step.model_dump(mode="json", fallback=repr)}
+            if name in used:
                 entry = self._catalogue.entry_of(type(step))
                 plugins[plugin] = {"distribution": entry and entry.origin, "version": step.version}
                 libraries |= library_versions(name, step)
         config = self.config.model_dump(exclude={"steps"}) | {"steps": steps}
-        from featurekit import __version__
-
         return {
             "featurekit": __version__,
             "config": config,

@@ -18,7 +18,7 @@ from featurekit.contract.resources import Device, Resources, resources
 from featurekit.engine.chunk import Evaluation, Result, Stage, Task
 from featurekit.engine.executors import Pool, Workers, run_here, run_on
 from featurekit.engine.job import Job
-from featurekit.plan.planner import Plan
+from featurekit.plan.graph import Plan
 
 # A byte of text takes about as long to measure as this many bytes of audio.
 _TEXT_WEIGHT = 40
@@ -59,9 +59,19 @@ def from_cache(plan: Plan, jobs: list[Job], cache: Cache | None) -> Iterator[Res
     """What the cache already holds. Each job is left with the targets that it still misses."""
     for job in jobs:
         evaluation = Evaluation(plan.nodes, job, cache, [])
-        found = {name: outcome for name in plan.targets if (outcome := evaluation.look_up(name))}
-        job.missing = [name for name in plan.targets if name not in found]
-        yield Result(job.index, found, {})
+        found = {name: outcome for name in job.missing if (outcome := evaluation.look_up(name))}
+        yield _take(job, Result(job.index, found, {}))
+
+
+def _take(job: Job, result: Result) -> Result:
+    """Tick off the job's targets, and return those that are finished. The others wait for another plan."""
+    needs = {name: outcome.need for name, outcome in result.targets.items() if outcome.need}
+    job.missing = [name for name in job.missing if name not in result.targets]
+    job.deferred, job.needs = (*job.deferred, *needs), job.needs.union(needs.values())
+    job.carried = job.carried | result.carried if job.missing or job.deferred else {}
+    if not needs:
+        return result
+    return replace(result, targets={name: one for name, one in result.targets.items() if name not in needs})
 
 
 def compute(
@@ -86,10 +96,7 @@ def compute(
             for observer in observers if tasks else ():
                 observer.advance(label, 0, len(tasks))
             for done, result in enumerate(_run_stage(plan, stage, tasks, jobs, execution, cluster), 1):
-                job = by_index[result.index]
-                job.missing = [name for name in job.missing if name not in result.targets]
-                job.carried = job.carried | result.carried if job.missing else {}
-                yield result
+                yield _take(by_index[result.index], result)
                 for observer in observers:
                     observer.advance(label, done, len(tasks))
 

@@ -1,4 +1,4 @@
-"""A run's configuration: which features, and for each name its plugin, options and inputs."""
+"""A run's settings: which features, and for each name its plugin, options and inputs."""
 
 import json
 import os
@@ -16,10 +16,15 @@ from featurekit.contract.sources import decode_text
 from featurekit.contract.step import Step
 from featurekit.installed import registry
 from featurekit.installed.discovery import Catalogue
+from featurekit.plan.refinement import Steps, lay_over
 
 PathLike = str | os.PathLike[str]
 Plugin = str | type[Step] | Step
 Asr = Literal["auto", "missing", "all", "never"]
+NO_TRANSCRIPT = (
+    "it has no transcript. Use --asr missing to transcribe the recordings that lack one, "
+    "or --asr all so that every transcript is made the same way."
+)
 
 
 class StepConfig(BaseModel):
@@ -48,14 +53,38 @@ class Config(BaseModel):
     subject_pattern: str | None = None
     set_aside: list[str] = Field(default=[], exclude=True)
     """Features of the recipe or config that this run leaves out."""
-    changed: list[str] = Field(default=[], exclude=True)
-    """Steps that the caller's own arguments configure."""
+    changed: dict[str, str] = Field(default={}, exclude=True)
+    """Steps that the caller's own arguments configure, each with the name that the caller used."""
+
+    def of(self, name: str) -> StepConfig:
+        return self.steps.get(name) or StepConfig()
+
+    def features(self) -> list[str]:
+        if not self.plugins:
+            raise FeaturekitError(
+                "Say what to measure, as in --plugins pause,mfcc,dte or --recipe clinical. "
+                "`featurekit plugins` and `featurekit recipes` list the choices."
+            )
+        return self.plugins
 
     def asr_for(self, recordings: Sequence[Recording]) -> Asr:
         """What "auto" means for these recordings. It never mixes typed and machine transcripts."""
         if self.asr != "auto":
             return self.asr
         return "all" if all(recording.transcript is None for recording in recordings) else "never"
+
+    def recognised(self, recordings: Sequence[Recording]) -> list[bool]:
+        """For each recording, whether its words are to come from speech recognition."""
+        mode = self.asr_for(recordings)
+        return [mode == "all" or (mode == "missing" and one.transcript is None) for one in recordings]
+
+    def mixture_notices(self, recordings: Sequence[Recording]) -> list[str]:
+        count = sum(self.recognised(recordings))
+        notice = (
+            f"{count} of {len(recordings)} transcripts come from speech recognition and the others are "
+            "typed. That difference can pass for a difference between groups; --asr all avoids it."
+        )
+        return [notice] if 0 < count < len(recordings) else []
 
 
 class Choices(TypedDict, total=False):
@@ -78,16 +107,18 @@ def configure(
     """Lay the caller's choices over a recipe, a config file or nothing."""
     base = _base(choices.get("recipe"), choices.get("config"))
     raw = base.model_dump(exclude={"steps"})
-    steps = {name: dict(step) for name, step in base.steps.items()}
+    given: Steps = {name: dict(step) for name, step in base.steps.items()}
     if plugins is not None:
-        raw["plugins"] = _choose(plugins, base.plugins, steps, catalogue)
+        raw["plugins"] = _choose(plugins, base.plugins, given, catalogue)
         raw["set_aside"] = [name for name in base.plugins if name not in raw["plugins"]]
     for name, plugin in (choices.get("use") or {}).items():
-        _replace(steps, name, plugin, catalogue)
+        _replace(given, name, plugin, catalogue)
+    changes: Steps = {}
     for key, value in (choices.get("options") or {}).items():
-        _set(steps, key, value)
-    changes = [*(choices.get("use") or ()), *(choices.get("options") or ())]
-    raw["changed"] = list(dict.fromkeys(key.partition(".")[0] for key in changes))
+        _set(changes, key, value)
+    steps: Steps = {}
+    lay_over(steps, given, catalogue, complete=_is_sidecar(choices.get("config")))
+    raw["changed"] = {name: name for name in choices.get("use") or ()} | lay_over(steps, changes, catalogue)
     if (tables := choices.get("metadata")) is not None:
         raw["metadata"] = table_paths(tables)
     raw |= {key: value for key in ("subject_pattern", "speaker", "asr") if (value := choices.get(key))}
@@ -132,10 +163,14 @@ def _base(recipe: str | None, path: PathLike | None) -> Config:
     return _read(Path(path)) if path else Config()
 
 
+def _is_sidecar(path: PathLike | None) -> bool:
+    return path is not None and Path(path).suffix.lower() == ".json"
+
+
 def _read(path: Path) -> Config:
     try:
         text = decode_text(path.read_bytes())
-        raw = json.loads(text)["config"] if path.suffix.lower() == ".json" else tomllib.loads(text)
+        raw = json.loads(text)["config"] if _is_sidecar(path) else tomllib.loads(text)
     except OSError as error:
         raise FeaturekitError(f"Cannot read the config {path}: {error.strerror}.") from error
     except (ValueError, KeyError, TypeError) as error:
@@ -160,7 +195,7 @@ def _validate(raw: Any, origin: str) -> Config:
 def _choose(
     plugins: Plugin | Sequence[Plugin],
     offered: list[str],
-    steps: dict[str, dict[str, Any]],
+    steps: Steps,
     catalogue: Catalogue,
 ) -> list[str]:
     if isinstance(plugins, str):
@@ -184,7 +219,7 @@ def _class_of(plugin: object) -> type[Step]:
     return kind
 
 
-def _replace(steps: dict[str, dict[str, Any]], name: str, plugin: Plugin, catalogue: Catalogue) -> None:
+def _replace(steps: Steps, name: str, plugin: Plugin, catalogue: Catalogue) -> None:
     step = steps.setdefault(name, {})
     use = plugin if isinstance(plugin, str) else _class_of(plugin)
     names = [use] if isinstance(use, str) else [name_of(use, catalogue), plugin_of(use, catalogue)]
@@ -196,7 +231,7 @@ def _replace(steps: dict[str, dict[str, Any]], name: str, plugin: Plugin, catalo
         step |= {option: getattr(plugin, option) for option in plugin.model_fields_set}
 
 
-def _set(steps: dict[str, dict[str, Any]], key: str, value: Any) -> None:
+def _set(steps: Steps, key: str, value: Any) -> None:
     name, _, option = key.partition(".")
     if not option and isinstance(value, Mapping):
         for option, item in value.items():

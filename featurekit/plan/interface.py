@@ -2,11 +2,22 @@
 
 import inspect
 import typing
-from typing import Any
+from collections.abc import Mapping
+from typing import Any, NamedTuple
 
-from featurekit.contract.problem import FeaturekitError
+from featurekit.contract.problem import FeaturekitError, unknown
 from featurekit.contract.step import Step
 from featurekit.records.base import Record
+
+
+class Condition(NamedTuple):
+    """A step's method that is marked with `needs`."""
+
+    method: str
+    parameters: tuple[str, ...]
+
+    def holds(self, step: Step, values: Mapping[str, Any]) -> bool:
+        return bool(getattr(step, self.method)(*map(values.get, self.parameters)))
 
 
 def interface(kind: type[Step]) -> tuple[dict[str, bool], dict[str, Any]]:
@@ -32,9 +43,28 @@ def interface(kind: type[Step]) -> tuple[dict[str, bool], dict[str, Any]]:
     if not names or names[0].name != "self" or any(one.kind.name.startswith("VAR") for one in names):
         raise FeaturekitError(
             f"{kind.__name__}.compute() must take self, and then each step that it needs by name, "
-            "as in compute(self, speech)."
+            "with no *args or **kwargs."
         )
     return {parameter.name: parameter.default is parameter.empty for parameter in names[1:]}, hints
+
+
+def conditions(kind: type[Step]) -> dict[str, tuple[Condition, ...]]:
+    """For each input that only some recordings need, the methods that tell which."""
+    inputs = list(interface(kind)[0])
+    members = {name: member for owner in reversed(kind.__mro__) for name, member in vars(owner).items()}
+    found: dict[str, tuple[Condition, ...]] = {}
+    for name, member in members.items():
+        for needed in getattr(member, "needs", ()) if inspect.isfunction(member) else ():
+            if needed not in inputs:
+                raise unknown(f"input of {kind.__name__}.compute() called", str(needed), inputs)
+            condition = Condition(name, tuple(inspect.signature(member).parameters)[1:])
+            if not set(condition.parameters) <= set(inputs[: inputs.index(needed)]):
+                raise FeaturekitError(
+                    f"{kind.__name__}.{name}() decides on '{needed}', so it can take only parameters that "
+                    f"come before '{needed}' in compute()."
+                )
+            found[needed] = (*found.get(needed, ()), condition)
+    return found
 
 
 def fits(given: Any, wanted: tuple[Any, ...]) -> bool:

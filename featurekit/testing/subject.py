@@ -8,15 +8,16 @@ from typing import Any
 
 import numpy as np
 
-from featurekit.cache.fingerprint import Fingerprints
 from featurekit.contract.recording import Recording
 from featurekit.contract.step import Step
 from featurekit.engine.chunk import Evaluation
 from featurekit.engine.job import make_jobs
+from featurekit.engine.rounds import rounds
 from featurekit.installed.discovery import Catalogue
 from featurekit.installed.hook_calls import Hooks
-from featurekit.plan.config import Choices, Plugin, configure
-from featurekit.plan.planner import SOURCES, Node, Planner
+from featurekit.plan.config import Choices, Config, Plugin, configure
+from featurekit.plan.graph import Graph, Vertex
+from featurekit.plan.planner import build_graph
 
 _SAMPLES = Path(__file__).with_name("samples")
 Arguments = dict[str, Any]
@@ -24,7 +25,7 @@ Arguments = dict[str, Any]
 
 @dataclass(frozen=True)
 class Subject:
-    node: Node
+    node: Vertex
     ordinary: list[Arguments]
     degenerate: dict[str, Arguments]
 
@@ -36,29 +37,33 @@ class Subject:
         step = step or self.node.step
         compute = step.compute  # type: ignore[attr-defined]
         if step.batch_size:
-            return list(compute(**{name: [item[name] for item in batch] for name in self.node.inputs}))
+            return list(compute(**{name: [item[name] for item in batch] for name in batch[0]}))
         return [copy.deepcopy(compute(**arguments)) for arguments in batch]
 
 
 def subjects(plugin: Plugin, recordings: Sequence[Recording] | None, choices: Choices) -> Iterator[Subject]:
     """One subject for each part of the plugin."""
-    catalogue, fingerprints = Catalogue(), Fingerprints()
+    catalogue = Catalogue()
     config = configure([plugin], catalogue, **choices)
-    plan = Planner(config, catalogue, fingerprints, recognise=False).steps(config.plugins)
-    for node in plan.nodes.values():
-        node.prepare()
+    graph = build_graph(config, catalogue, config.plugins)
     ordinary, degenerate = list(recordings or _samples()), _degenerate()
-    jobs = make_jobs(
-        dict(enumerate(ordinary + degenerate)), config.speaker, set(SOURCES), Hooks(), fingerprints
-    )
-    for target in plan.targets:
-        gathered = [Evaluation(plan.nodes, job, None, [target]).gather(target) for job in jobs]
-        for recording, (_, inherited) in zip(ordinary + degenerate, gathered, strict=True):
-            if inherited.failures:
-                raise AssertionError(f"An input failed for '{recording.id}': {inherited.failures[0].message}")
-        arguments = [arguments for arguments, _ in gathered]
+    for target in graph.targets:
+        arguments = _arguments(graph, target, ordinary + degenerate, config)
         named = {one.id: item for one, item in zip(degenerate, arguments[len(ordinary) :], strict=True)}
-        yield Subject(plan.nodes[target], arguments[: len(ordinary)], named)
+        yield Subject(graph.vertices[target], arguments[: len(ordinary)], named)
+
+
+def _arguments(graph: Graph, target: str, recordings: list[Recording], config: Config) -> list[Arguments]:
+    found: list[Arguments] = [{} for _ in recordings]
+    for plan, jobs in rounds(graph, make_jobs(recordings, config, [target]), recordings, Hooks()):
+        for node in plan.nodes.values():
+            node.prepare()
+        for job in jobs:
+            found[job.index], inherited = Evaluation(plan.nodes, job, None, [target]).gather(target)
+            for failure in inherited.failures:
+                raise AssertionError(f"An input failed for '{recordings[job.index].id}': {failure.message}")
+            job.needs |= {inherited.need} if inherited.need else set()
+    return found
 
 
 def _samples() -> list[Recording]:

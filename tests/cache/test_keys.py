@@ -14,7 +14,7 @@ from pydantic import BaseModel, Field
 import featurekit
 from featurekit import Column, Feature, FeaturekitError, Problem, Record, Recording, Step, Undefined
 from featurekit.cache.fingerprint import Fingerprints
-from featurekit.commands.extract import start
+from featurekit.commands.start import start
 from probes import Listed, Square, calls, trace
 from support import STUDY
 

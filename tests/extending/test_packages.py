@@ -126,3 +126,42 @@ def test_a_package_cannot_silently_take_over_a_built_in_format(tmp_path):
     assert refused.returncode == 2
     assert "'.txt' is claimed by" in refused.stderr
     assert "usurper 1.0" in refused.stderr
+
+
+@pytest.fixture(scope="module")
+def two_voices(tmp_path_factory):
+    """A recording with no transcript: a low synthetic voice for 6 s, and then a high, soft one."""
+    folder = tmp_path_factory.mktemp("voices")
+    low, high = (featurekit.compute(STUDY / f"{name}.ogg", "audio") for name in ("s03", "s01"))
+    parts = [low.cut(low.turns)[0][: 6 * 16_000], np.zeros(16_000), high.cut(high.turns)[0][: 9 * 16_000] / 8]
+    soundfile.write(folder / "a.wav", np.concatenate(parts), 16_000)
+    return folder
+
+
+def test_one_package_finds_the_speakers_by_ear_and_another_replaces_the_recogniser(tmp_path, two_voices):
+    for package in ("listening", "recognising"):
+        env = install(Path(__file__).with_name(package), tmp_path / "site")
+
+    def measured(*inputs, speaker):
+        choices = [
+            "--set",
+            "speaker_turns.inputs.diarizer=by_level",
+            "--use",
+            "asr=counter",
+            "--asr",
+            "all",
+        ]
+        arguments = ["--plugins", "pause,f0,diversity", "--speaker", speaker, *choices]
+        done = cli("extract", *inputs, *arguments, cwd=tmp_path, env=env)
+        assert done.returncode == 0, done.stderr
+        return featurekit.read(tmp_path / "features.csv")
+
+    heard = featurekit.compute(two_voices, "activity").anyone
+    for speaker, own in (("near", heard[heard[:, 0] < 6.5]), ("far", heard[heard[:, 0] > 6.5])):
+        matrix = measured(two_voices, speaker=speaker)
+        row = matrix.features.iloc[0]
+        assert row["pause__speech_s"] == pytest.approx(np.diff(own).sum())
+        assert row["diversity__words"] == row["pause__count"] + 1 == len(own) > 1
+        assert (row["f0__median_hz"] > 160) == (speaker == "far")
+        assert matrix.problems.empty and "faster-whisper" not in matrix.run["libraries"]
+    assert "by_level" not in measured(STUDY / "s07.ogg", speaker="participant").run["plugins"]

@@ -6,7 +6,7 @@ import pytest
 
 import featurekit
 from featurekit import Column, Feature, FeaturekitError, Recording, Speech, Step
-from featurekit.commands.extract import plan_features, start
+from featurekit.commands.start import plan_features, start
 from featurekit.installed.registry import recipes
 from support import STUDY
 
@@ -31,6 +31,9 @@ class NeedsALibrary(Feature):
     libraries = ("a-library-that-nobody-has",)
     extra = "magic"
 
+    def columns(self):
+        return [Column("a", "1", "x")]
+
     def compute(self):
         return {}
 
@@ -51,7 +54,7 @@ class NeedsALibrary(Feature):
         ("pause", {"options": {"pause": 1}}, "STEP.OPTION"),
         ("pause", {"options": {"pause.columns": "cont"}}, "Did you mean 'count'"),
         ("pause", {"options": {"pause.inputs.speach": "speech"}}, "Did you mean 'speech'"),
-        ("pause", {"options": {"speech.inputs.audio": "pause"}}, "pause → speech → pause"),
+        ("pause", {"options": {"speech.inputs.audio": "pause"}}, "pause → speech → activity → pause"),
         ("pause", {"use": {"speech": "spectrogram"}}, "needs a Speech .* gives a Spectrogram"),
         ("pause", {"use": {"spech": "energy_vad"}}, "Did you mean 'speech'"),
         (
@@ -62,7 +65,7 @@ class NeedsALibrary(Feature):
         ("pause", {"asr": "sometimes"}, "asr"),
         (feature("a", "a"), {}, "two columns called 'a'"),
         (feature("Bad Name"), {}, "use a-z"),
-        (feature("a", compute=lambda self, sound: {}), {}, r"no plugin \(needed by 'made'\) 'sound'"),
+        (feature("a", compute=lambda self, noise: {}), {}, r"no plugin \(needed by 'made'\) 'noise'"),
         (feature(), {}, "one or more featurekit.Column"),
         (feature(columns=lambda self: ["a"]), {}, "one or more featurekit.Column"),
         (feature("a", compute=lambda speech: {}), {}, "must take self"),
@@ -123,21 +126,22 @@ def test_a_sidecar_rebuilds_the_same_matrix(tmp_path):
     assert (tmp_path / "second.csv").read_bytes() == (tmp_path / "first.csv").read_bytes()
     sidecar = json.loads((tmp_path / "second.csv.json").read_text())
     assert sidecar["config"] == json.loads((tmp_path / "first.csv.json").read_text())["config"]
-    assert sidecar["config"]["steps"]["audio"]["normalize"] is True
+    assert sidecar["config"]["steps"]["sound"]["normalize"] is True
 
 
 @pytest.mark.parametrize("asr", ["never", "all"])
 @pytest.mark.parametrize("recipe", recipes())
 def test_every_recipes_sidecar_plans_the_same_work(tmp_path, recipe, asr):
-    def work(run):
-        ((plan, _),) = run._groups
-        return plan.columns, [(name, node.step, node.inputs) for name, node in plan.nodes.items()]
+    def planned(**settings):
+        run = start(STUDY / "s01.ogg", None, None, settings)
+        graph = run.graph
+        run._used = graph.plan(graph.needs(without=["asr"] * (asr == "never"))).nodes
+        work = [(name, vertex.step, vertex.inputs) for name, vertex in graph.vertices.items()]
+        return graph.columns, work, run._description()
 
-    first = start(STUDY / "s01.ogg", None, None, {"recipe": recipe, "asr": asr})
-    (tmp_path / "out.json").write_text(json.dumps(first._description()))
-    second = start(STUDY / "s01.ogg", None, None, {"config": tmp_path / "out.json"})
-    assert work(second) == work(first)
-    assert second._description() == first._description()
+    first = planned(recipe=recipe, asr=asr)
+    (tmp_path / "out.json").write_text(json.dumps(first[-1]))
+    assert planned(config=tmp_path / "out.json") == first
 
 
 def test_a_sidecar_finds_its_runs_results_in_the_cache():

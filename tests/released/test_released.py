@@ -1,6 +1,8 @@
 """Files that users keep must go on opening. Each folder holds one format version, and is never rewritten.
 
 Version 1 is `config.toml` run on s01 and s02 of the synthetic example study, with labels from a manifest.
+Its `runs` are of s02 and s07: the main job, the recipes, `rewired.toml`, and gonzalez2021 with whisper-tiny.
+Its `transcripts` are whisper-tiny's of s07.
 """
 
 import math
@@ -10,7 +12,8 @@ import numpy as np
 import pytest
 
 import featurekit
-from featurekit.commands.extract import plan_features
+from featurekit.commands.start import plan_features
+from support import STUDY
 
 FIRST = Path(__file__).parent / "1"
 NAMES = ["pause__count", "pause__speech_s", "f0__mean_hz", "diversity__ttr", "diversity__msttr"]
@@ -48,4 +51,48 @@ def test_a_version_1_config_still_plans(name):
     assert (config.speaker, config.asr, config.subject_pattern) == ("participant", "never", r"\d+")
     assert plan.steps["speech"][0] == "energy_vad"
     assert plan.steps["pause"][1].trim_edges is False
-    assert plan.steps["f0"][1].ceiling_hz == 500
+    assert plan.steps["pitch"][1].ceiling_hz == 500
+
+
+def assert_same_values(name, tolerance, **choices):
+    released = featurekit.read(FIRST / "runs" / f"{name}.csv")
+    now = featurekit.extract([STUDY / "s02.ogg", STUDY / "s07.ogg"], **choices)
+    assert now.columns.equals(released.columns)
+    for column, values in released.features.items():
+        # Both are counts of peaks or frames, which another processor's rounding can change by one.
+        allowed = 0.02 if released.columns.plugin[column] in ("tempo", "f0") else tolerance
+        np.testing.assert_allclose(now.features[column], values, allowed, allowed, err_msg=column)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("as_sidecar", [False, True])
+@pytest.mark.parametrize(
+    ("name", "tolerance", "choices"),
+    [
+        ("main", 1e-4, {"plugins": "pause,mfcc,dte"}),
+        ("clinical", 1e-4, {"recipe": "clinical"}),
+        ("gonzalez2021", 0.02, {"recipe": "gonzalez2021"}),
+        ("syed2021", 1e-4, {"recipe": "syed2021", "plugins": "readability,diversity,pos,dependency"}),
+        ("rewired", 0.02, {"config": FIRST / "runs" / "rewired.toml"}),
+    ],
+)
+def test_a_version_1_run_gives_the_same_values(name, tolerance, choices, as_sidecar):
+    sidecar = {"config": FIRST / "runs" / f"{name}.csv.json"}
+    assert_same_values(name, tolerance, **sidecar if as_sidecar else choices)
+
+
+def test_a_version_1_sidecar_keeps_the_recognisers_own_detector():
+    config, graph = plan_features(None, config=FIRST / "runs" / "recognised.csv.json")
+    assert (config.asr, graph.steps["asr"][1].model) == ("all", "openai/whisper-tiny")
+    feeders = {graph.steps[name][0] for name in graph.plan(graph.needs()).upstream(["asr"])}
+    assert "activity" in feeders and "energy_vad" not in feeders
+
+
+@pytest.mark.parametrize("layout", ["json", "srt", "txt"])
+def test_a_version_1_transcript_opens_whole(layout):
+    transcript = featurekit.compute(FIRST / "transcripts" / layout, "transcript")
+    first, *_, last = transcript.utterances
+    assert (len(transcript.words), len(transcript.utterances), transcript.machine) == (66, 9, True)
+    assert (*transcript.words[:3], transcript.words[-1]) == ("what", "is", "happening", "trimmed")
+    assert (first.start, last.end) == ((None, None) if layout == "txt" else (0.369, 25.691))
+    assert len(first.timed_words) == (6 if layout == "json" else 0)

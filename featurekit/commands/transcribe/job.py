@@ -5,7 +5,7 @@ from contextlib import closing
 from pathlib import Path
 
 from featurekit import models
-from featurekit.commands.extract import Settings, start
+from featurekit.commands.start import Settings, start
 from featurekit.commands.transcribe.folder import TranscriptFolder
 from featurekit.commands.transcribe.rendering import Layout, render
 from featurekit.contract.problem import FeaturekitError, Problem
@@ -21,12 +21,17 @@ class Transcription:
         self._layout, self._settings = layout, settings.copy()
         self._settings["asr"] = "never"  # `asr` is the target here, not the source of another step's text.
         self.run = start(inputs, None, ["asr"], self._settings)
-        self.reports = [Report(None, "notice", "run", notice) for notice in self.run.notices]
+        self._first_run, self._reports = self.run, list[Report]()
         self.written = 0
         self._folder = TranscriptFolder(output, f".{layout}", self.run.hooks)
         if all(recording.audio is None for recording in self.run.corpus.recordings):
             raise FeaturekitError("No audio was found, only transcripts. Give audio files or their folder.")
         self._recordings = list(self._writable())
+
+    @property
+    def reports(self) -> list[Report]:
+        notices = dict.fromkeys([*self._first_run.notices, *self.run.notices])
+        return [Report(None, "notice", "run", notice) for notice in notices] + self._reports
 
     def _writable(self) -> Iterator[Recording]:
         for recording in self.run.corpus.recordings:
@@ -45,13 +50,13 @@ class Transcription:
             return
         if len(self._recordings) < len(self.run.corpus.recordings):
             self.run = start(self._recordings, None, ["asr"], self._settings)
-        plugin, step = self.run.plan.steps["asr"]
+        plugin, step = self.run.graph.steps["asr"]
         revisions = {name: models.revision(name) for name in step.models()}
         recogniser = {"plugin": plugin, "options": step.model_dump(mode="json"), "models": revisions}
         with closing(self.run.results()) as results:
             for result in (result for result in results if result.targets):
                 recording, (outcome,) = self._recordings[result.index], result.targets.values()
-                self.reports += [self.run.report(result.index, one, failed=True) for one in outcome.failures]
+                self._reports += [self.run.report(result.index, one, failed=True) for one in outcome.failures]
                 if outcome.failures:
                     continue
                 # Other steps' notices are about measuring one speaker, and everyone is transcribed.
@@ -67,10 +72,10 @@ class Transcription:
                     self._fail(recording, error)
 
     def _note(self, recording: Recording, *messages: str) -> None:
-        self.reports += [Report(recording.id, "notice", "transcribe", message) for message in messages]
+        self._reports += [Report(recording.id, "notice", "transcribe", message) for message in messages]
 
     def _fail(self, recording: Recording, error: Problem | OSError) -> None:
         cause = error
         if isinstance(error, OSError):
             cause = Problem(f"{self._folder.path(recording.id)} cannot be written ({error.strerror}).")
-        self.reports.append(Report(recording.id, "failure", "transcribe", f"{recording.id}: {cause}"))
+        self._reports.append(Report(recording.id, "failure", "transcribe", f"{recording.id}: {cause}"))

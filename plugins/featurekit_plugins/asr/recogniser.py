@@ -1,5 +1,6 @@
 """The speech recognition step."""
 
+from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
@@ -21,7 +22,7 @@ _MOST_LOOPING_SHARE = 0.1
 class Asr(Step):
     """A timed transcript from the audio, by Whisper.
 
-    Only what the `speech` step found is transcribed, whoever said it, so silence gives no words. Each span
+    Only what the `activity` step found is transcribed, whoever said it, so silence gives no words. Each span
     of speech becomes one utterance with that span's times, and a span in which Whisper wrote nothing stays
     as an utterance with no words. The gaps between utterances are therefore exactly the detector's pauses.
 
@@ -37,11 +38,12 @@ class Asr(Step):
     libraries: ClassVar[tuple[str, ...]] = ("faster-whisper", "ctranslate2")
     cached: ClassVar[bool] = True
     batch_size: ClassVar[int] = 8
+    default_inputs: ClassVar[Mapping[str, str]] = {"audio": "sound", "speech": "activity"}
 
     model: str = Field("openai/whisper-small", min_length=1)
     """A Whisper model on the Hugging Face hub or in a folder, in transformers' or CTranslate2's format."""
     language: str = "en"
-    """The spoken language, as an ISO 639-1 code. It is never guessed."""
+    """The spoken language, as an ISO 639-1 code. It is never guessed. A recording in another fails."""
     prompt: str | None = Field(None, max_length=200)
     """Text whose style Whisper follows. Default: for English, a sentence that makes it write fillers."""
     beam_size: int = Field(1, ge=1, le=10)
@@ -53,11 +55,18 @@ class Asr(Step):
     def prepare(self) -> None:
         whisper.folder(self.model)
 
-    def compute(self, audio: list[Audio], speech: list[Speech]) -> list[Transcript | Problem]:
+    def compute(
+        self, audio: list[Audio], speech: list[Speech], language: list[str | None]
+    ) -> list[Transcript | Problem]:
         from threadpoolctl import threadpool_limits
 
+        for other in set(language) - {None, self.language}:
+            raise Problem(
+                f"its language is '{other}', and Whisper would hear it as '{self.language}'. Use "
+                f"--set asr.language={other} on the recordings in that language."
+            )
         if any(one.sample_rate != whisper.SAMPLE_RATE for one in audio):
-            raise Problem("Whisper needs 16 kHz audio. Use the built-in audio step.")
+            raise Problem("Whisper needs 16 kHz audio. Use the built-in sound step.")
         whisper.keep_buffers(resources().threads)
         device = whisper.choose_device(resources().device)
         size, workers = (1, resources().threads) if device == "cpu" else (_GPU_BATCH_WINDOWS, _GPU_WORKERS)

@@ -53,8 +53,25 @@ class PitchRange(Step):
         return Pitch(candidates.times, hz)
 
 
-class PitchSearch(PitchRange):
-    """The options that `pitch` and `f0` share."""
+class PitchTracker(PitchRange):
+    """The fundamental frequency every 10 ms, in the chosen speaker's turns.
+
+    Every 10 ms, the autocorrelation of a Hann window of three periods of `floor_hz` (50 ms) is divided by
+    the window's own. Its peaks, placed by sinc interpolation, are the frame's candidates, beside an unvoiced
+    one that gains strength in frames under 3% of the speaker's peak amplitude. The track is the best path
+    through them, with Praat's standard settings: voicing threshold 0.45, octave cost 0.01, octave-jump cost
+    0.35 and voicing-change cost 0.14. A knock or click does not count as the peak.
+
+    Plain autocorrelation finds a false pitch in the ringing of whispers and fricatives. So a strict search
+    counts a frame against voicing when its best peak lies above the range. Unless over a fifth of the voiced
+    frames survive that, in runs of 50 ms, the recording has no voice and every frame is unvoiced. That can
+    also befall a recording of nothing but creak.
+
+    `adapt` searches the same candidates again, within a range set by the strict search's quartiles (of the
+    frames less than two octaves above its median), and drops frames whose peak above that range is higher by
+    0.1. That also drops real excursions, such as brief creak or falsetto. `adapt=false` follows Praat's
+    "To Pitch (ac)", errors included.
+    """
 
     reference: ClassVar[str] = (
         "Boersma (1993), Accurate short-term analysis of the fundamental frequency and the "
@@ -63,14 +80,6 @@ class PitchSearch(PitchRange):
 
     adapt: bool = True
     """Search again from 0.75 × the first quartile to 1.5 × the third, to remove octave errors."""
-
-
-class PitchTracker(PitchSearch):
-    """The fundamental frequency every 10 ms, for `featurekit inspect` and for other plugins.
-
-    With the same options it is the very track that `f0` summarises, and `f0` states the method. Setting an
-    option here does not change `f0`, which has its own.
-    """
 
     def compute(self, audio: Audio) -> Pitch:
         return self.track(audio, adapt=self.adapt)

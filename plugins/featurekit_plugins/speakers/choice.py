@@ -12,6 +12,10 @@ def is_everyone(speaker: str) -> bool:
     return speaker.strip().casefold() == "all"
 
 
+def lacks_labels(transcript: Transcript) -> bool:
+    return bool(transcript.utterances) and all(one.speaker is None for one in transcript.utterances)
+
+
 def choose(labels: Iterable[str | None], roles: Mapping[str, str], speaker: str) -> tuple[str, ...] | None:
     """The labels that `speaker` means, given the label of each utterance. None means everyone."""
     everyone = dict.fromkeys(labels)

@@ -1,28 +1,19 @@
 """The transcript step."""
 
-import codecs
 import re
-from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from dataclasses import replace
 from typing import ClassVar, Literal
 
 from pydantic import field_validator
 
-from featurekit import Problem, Step, Token, Transcript, TranscriptSource, Turns, Utterance, tokenize
+from featurekit import Step, Token, Transcript, Turns, Utterance, needs, tokenize
 from featurekit_plugins.speakers import timeline
-from featurekit_plugins.speakers.choice import is_everyone, with_choice
-from featurekit_plugins.speakers.speaker_turns import read_turn_file
-from featurekit_plugins.speakers.timed_words import cut_at_pauses
+from featurekit_plugins.speakers.choice import is_everyone, lacks_labels, with_choice
 
-_ACROSS_AN_EDGE = (
-    "The manifest's start or end falls inside an utterance with no word times. All of its words go to the "
-    "side that holds its middle."
-)
 _UNSPACED = re.compile(r"[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u4e00-\u9fff]{12}")
 
 
-class ReadTranscript(Step):
+class ChosenWords(Step):
     """Timed utterances by speaker, from a transcript file or from speech recognition.
 
     Words are as spoken. A contraction is one word, and case and apostrophe style are folded. Repetitions and
@@ -31,24 +22,13 @@ class ReadTranscript(Step):
     Timed words are cut into utterances at gaps of 0.5 s. `docs/transcripts.md` has the rules in full.
     """
 
-    libraries: ClassVar[tuple[str, ...]] = ("beautifulsoup4", "regex")
+    libraries: ClassVar[tuple[str, ...]] = ("regex",)
+    refines: ClassVar[str] = "typed_transcript"
 
-    encoding: str | None = None
-    """For files that are not UTF-8 or Windows-1252 and have no byte-order mark, such as `gb2312`."""
-    tier: tuple[str, ...] = ()
-    """The TextGrid or ELAN tiers that hold the speech, where that is not clear from the file."""
     repairs: Literal["keep", "drop"] = "keep"
     """Whether words count that a CHAT file marks as repeated or retraced."""
     language: str | None = None
-    """A code such as `en` or `es`. By default it is what the file states, or else English."""
-
-    @field_validator("encoding")
-    @classmethod
-    def _known_encoding(cls, name: str | None) -> str | None:
-        try:
-            return name and codecs.lookup(name).name
-        except LookupError:
-            raise ValueError("there is no such encoding; try cp1251, shift_jis or mac_roman") from None
+    """A code such as `en` or `es`. By default it is the manifest's, or else the file's, or else English."""
 
     @field_validator("language")
     @classmethod
@@ -57,32 +37,43 @@ class ReadTranscript(Step):
             raise ValueError("give the language as a code, such as en, es or zh")
         return name and code
 
+    @needs("asr", "speaker_turns")
+    def _is_recognised(self, recognise: bool) -> bool:
+        return recognise
+
+    @needs("typed_transcript")
+    def _is_typed(self, recognise: bool) -> bool:
+        return not recognise
+
+    @needs("speaker_turns")
+    def _has_only_times(self, speaker: str, typed_transcript: Transcript | None) -> bool:
+        typed = typed_transcript
+        return typed is not None and typed.timed and lacks_labels(typed) and not is_everyone(speaker)
+
     def compute(
         self,
-        transcript_source: TranscriptSource | Problem | None,
-        turns_source: TranscriptSource | Problem | None,
         speaker: str,
-        recognised: Transcript | None = None,
-        speaker_turns: Turns | None = None,
+        language: str | None,
+        recognise: bool,
+        typed_transcript: Transcript | None,
+        speaker_turns: Turns | None,
+        asr: Transcript | None,
     ) -> Transcript:
-        if recognised is None:
-            transcript, origin = self._typed(transcript_source, turns_source, speaker)
-        else:
-            transcript, origin = _cut(recognised), "asr"
-            if speaker_turns and speaker_turns.labelled:
-                transcript = _labelled(transcript, speaker_turns.labelled, speaker_turns.roles)
+        transcript = typed_transcript if asr is None else timeline.with_pauses_cut(asr)
+        assert transcript is not None
+        unchosen = recognise or lacks_labels(transcript)
+        if speaker_turns and speaker_turns.labelled:
+            transcript = timeline.with_speakers(transcript, speaker_turns.labelled, speaker_turns.roles)
+        if unchosen:
             transcript = with_choice(transcript, speaker)
-        language = self.language or _language_code(transcript.language)
+        language = self.language or language or _language_code(transcript.language)
         utterances = transcript.utterances
         if language != "en" and not transcript.coded:
             utterances = tuple(_with_fillers_of(language, one) for one in utterances)
         if self.repairs == "drop":
             utterances = tuple(map(_text_without_repairs, utterances))
-        facts = {
-            "transcript_source": origin,
-            "language": language,
-            "speaker": ", ".join(transcript.chosen or ["all"]),
-        }
+        facts = {"language": language, "speaker": ", ".join(transcript.chosen or ["all"])}
+        facts |= {"transcript_source": "asr"} if recognise else {}
         return replace(
             transcript,
             utterances=utterances,
@@ -91,69 +82,6 @@ class ReadTranscript(Step):
             notices=(*transcript.notices, *_notices(transcript, speaker)),
             facts=transcript.facts | facts,
         )
-
-    def _typed(
-        self,
-        source: TranscriptSource | Problem | None,
-        turns: TranscriptSource | Problem | None,
-        speaker: str,
-    ) -> tuple[Transcript, str]:
-        if isinstance(source, Problem):
-            raise source
-        if source is None or source.format.holds == "turns":
-            raise Problem(
-                "it has no transcript. Use --asr missing to transcribe the recordings that lack one, "
-                "or --asr all so that every transcript is made the same way."
-            )
-        transcript = _cut(source.read(encoding=self.encoding, tiers=self.tier))
-        if turns is not None and transcript.timed and not _names_the_speaker(transcript, speaker):
-            try:
-                transcript = _labelled(transcript, timeline.turns_of(read_turn_file(turns).utterances), {})
-            except Problem:
-                if not is_everyone(speaker):
-                    raise
-        # The whole file tells who the participant is, even if they are silent in the window.
-        transcript = with_choice(transcript, speaker)
-        if source.start or source.end is not None:
-            if transcript.utterances and not transcript.timed:
-                raise Problem(
-                    "it has no times, so the manifest's start and end cannot be applied to it. Give a timed "
-                    "transcript, or put this part's words in the manifest's text column."
-                )
-            kept = timeline.window(transcript.utterances, source.start, source.end)
-            notices = (_ACROSS_AN_EDGE,) * timeline.crosses(transcript.own, [source.start, source.end])
-            transcript = replace(transcript, utterances=tuple(kept), notices=transcript.notices + notices)
-        if (
-            turns is not None
-            and not transcript.timed
-            and transcript.chosen is None
-            and not is_everyone(speaker)
-        ):
-            notice = "The transcript has no times or speaker labels, so text features cover all of its words."
-            transcript = replace(transcript, notices=(*transcript.notices, notice))
-        return transcript, source.format.name
-
-
-def _cut(transcript: Transcript) -> Transcript:
-    utterances = cut_at_pauses(transcript.utterances)
-    if len(utterances) > len(transcript.utterances) and all(one.start is not None for one in utterances):
-        utterances.sort(key=lambda one: one.start or 0)  # Someone else may have spoken in the pause.
-    return replace(transcript, utterances=tuple(utterances))
-
-
-def _labelled(transcript: Transcript, turns: Sequence[timeline.Turn], roles: Mapping[str, str]) -> Transcript:
-    utterances = timeline.label(transcript.utterances, turns)
-    if utterances and all(one.speaker is None for one in utterances):
-        raise Problem("none of its speech lies in the speaker turns. Check that both are of this recording.")
-    return replace(transcript, utterances=tuple(utterances), roles=dict(roles))
-
-
-def _names_the_speaker(transcript: Transcript, speaker: str) -> bool:
-    if is_everyone(speaker):
-        return len({one.speaker for one in transcript.utterances}) > 1
-    with suppress(Problem):
-        return with_choice(transcript, speaker).chosen is not None
-    return False
 
 
 def _language_code(name: str) -> str:
@@ -185,8 +113,7 @@ def _text_without_repairs(utterance: Utterance) -> Utterance:
 
 def _notices(transcript: Transcript, speaker: str) -> list[str]:
     notices = []
-    unlabelled = transcript.machine and all(one.speaker is None for one in transcript.utterances)
-    if unlabelled and transcript.tokens and not is_everyone(speaker):
+    if transcript.machine and lacks_labels(transcript) and transcript.tokens and not is_everyone(speaker):
         notices.append(
             "Speech recognition does not tell speakers apart, so any interviewer's words count as the "
             "participant's. Add a turn file or, if one person speaks, use --speaker all."

@@ -1,6 +1,7 @@
 """Speech detection with Silero VAD."""
 
 import importlib.util
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -15,8 +16,8 @@ _FRAME_S = _FRAME / _RATE
 _FLICKER_S, _PAD_S = 0.1, 0.03
 
 
-class SileroSpeech(Step):
-    """Where there is speech, by the Silero voice activity detector.
+class SileroActivity(Step):
+    """Where anyone speaks, by the Silero voice activity detector.
 
     Speech lasts while the model's probability is above `threshold`. Each start and end is interpolated
     between the model's 32 ms frames, and padded by 30 ms. Silero's own script ends speech at a lower
@@ -26,6 +27,7 @@ class SileroSpeech(Step):
     reference: ClassVar[str] = "Silero Team, Silero VAD, https://github.com/snakers4/silero-vad"
     libraries: ClassVar[tuple[str, ...]] = ("silero-vad", "onnxruntime")
     cached: ClassVar[bool] = True
+    default_inputs: ClassVar[Mapping[str, str]] = {"audio": "sound"}
 
     threshold: float = Field(0.5, gt=0, lt=1)
     """The probability above which a frame is speech."""

@@ -1,19 +1,21 @@
 """Utterances against time: a manifest's window, each speaker's turns, and who said an unlabelled word."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from itertools import groupby
 from typing import TypeVar
 
 import numpy as np
 
-from featurekit import Array, TimedWord, Utterance, spans
-from featurekit_plugins.speakers.timed_words import PAUSE_S, cut_by_key
+from featurekit import Array, Problem, TimedWord, Transcript, Utterance, spans
+from featurekit_plugins.speakers.timed_words import PAUSE_S, cut_at_pauses, cut_by_key
 
 Turn = tuple[float, float, str]
 _Timed = TypeVar("_Timed", Utterance, TimedWord)
 _REACH_S = 1.0
+# Times are often rounded up.
+_SLACK_S = 1.0
 
 
 def turns_of(utterances: Iterable[Utterance]) -> tuple[Turn, ...]:
@@ -86,6 +88,25 @@ def floor_time(utterances: Sequence[Utterance], chosen: tuple[str, ...]) -> Arra
     return spans.subtract(_joined(spans.merge(own), spans.merge([*others, *unknown])), theirs)
 
 
+def audible(measured: Array | None, heard: Array, notices: list[str]) -> Array:
+    """The chosen speaker's turns, as far as the spans of sound in `heard` reach."""
+    if measured is None:
+        return heard
+    duration_s = heard.max(initial=0)
+    total_s = spans.durations(measured).sum()
+    inside_s = spans.durations(np.minimum(measured, duration_s)).sum()
+    if inside_s < total_s / 2:
+        raise Problem(
+            f"the audio lasts {duration_s:.1f} s, but the speaker's turns run to {measured.max():.1f} s "
+            "and lie mostly beyond its end. Check that the audio and the times belong together."
+        )
+    if total_s - inside_s > _SLACK_S:
+        notices.append(
+            "some of the speaker's turns lie beyond the end of the audio. Check that it is complete."
+        )
+    return spans.intersect(heard, measured)
+
+
 def label(utterances: Sequence[Utterance], turns: Sequence[Turn]) -> list[Utterance]:
     """Give each word, or each utterance without timed words, to the speaker whose turns hold most of it.
 
@@ -102,6 +123,20 @@ def label(utterances: Sequence[Utterance], turns: Sequence[Turn]) -> list[Uttera
         by_word = len(parts) > 1 or len(set(keys)) == 1
         labelled += [replace(part, speaker=keys[index] if by_word else whole) for index, part in parts]
     return labelled
+
+
+def with_pauses_cut(transcript: Transcript) -> Transcript:
+    utterances = cut_at_pauses(transcript.utterances)
+    if len(utterances) > len(transcript.utterances) and all(one.start is not None for one in utterances):
+        utterances.sort(key=lambda one: one.start or 0)  # Someone else may have spoken in the pause.
+    return replace(transcript, utterances=tuple(utterances))
+
+
+def with_speakers(transcript: Transcript, turns: Sequence[Turn], roles: Mapping[str, str]) -> Transcript:
+    utterances = label(transcript.utterances, turns)
+    if utterances and all(one.speaker is None for one in utterances):
+        raise Problem("none of its speech lies in the speaker turns. Check that both are of this recording.")
+    return replace(transcript, utterances=tuple(utterances), roles=dict(roles))
 
 
 def _located(

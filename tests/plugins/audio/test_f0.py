@@ -15,7 +15,7 @@ from support import measure
 
 
 def f0(samples, *turns, **options):
-    return F0(**options).compute(audio_of(samples, *turns))
+    return F0().compute(PitchTracker(**options).compute(audio_of(samples, *turns)))
 
 
 @given(st.floats(62, 590))
@@ -137,7 +137,7 @@ def test_adapt_agrees_with_a_second_analysis_by_praat(against_praat):
         hz = praat.selected_array["frequency"]
         first, third = np.percentile(hz[hz > 0], [25, 75])
         again = sound.to_pitch_ac(0.01, max(60, 0.75 * first), pitch_ceiling=min(600, 1.5 * third))
-        hz, values = again.selected_array["frequency"], F0().compute(audio)
+        hz, values = again.selected_array["frequency"], F0().compute(PitchTracker().compute(audio))
         errors.append([values["mean_hz"] / hz[hz > 0].mean() - 1, values["sd_hz"] / hz[hz > 0].std() - 1])
     assert (np.median(np.abs(errors), axis=0) < [0.01, 0.03]).all()
     assert np.abs(errors)[:, 0].max() < 0.05

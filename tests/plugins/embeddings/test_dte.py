@@ -14,7 +14,7 @@ from transformers import AutoConfig, AutoModel, AutoTokenizer
 
 import featurekit
 from featurekit import FeaturekitError, Recording, Transcript, Utterance, models
-from featurekit.commands.extract import start
+from featurekit.commands.start import start
 from featurekit.installed import registry
 from featurekit.testing import check_plugin
 from featurekit_plugins.embeddings.dte import Dte
@@ -283,7 +283,7 @@ def test_the_contract_holds_for_several_models(tiny):
 
 
 def plan(recipe, **settings):
-    return start([Recording("a", transcript="Water.")], None, None, {"recipe": recipe, **settings}).plan
+    return start([Recording("a", transcript="Water.")], None, None, {"recipe": recipe, **settings}).graph
 
 
 @pytest.mark.parametrize(
@@ -301,8 +301,8 @@ def test_options_narrow_syed2021_even_at_their_defaults(options, expected):
 
 def test_the_grid_plans_180_sets_without_a_model_library():
     script = (
-        "import sys; from featurekit import Recording; from featurekit.api import start;"
-        "plan = start([Recording('a', transcript='a')], None, None, {'recipe': 'syed2021-grid'}).plan;"
+        "import sys; from featurekit import Recording; from featurekit.commands.start import start;"
+        "plan = start([Recording('a', transcript='a')], None, None, {'recipe': 'syed2021-grid'}).graph;"
         "heavy = {'torch', 'transformers'} & {*sys.modules};"
         "print(len({column.set for column in plan.columns}), len(plan.targets), heavy)"
     )

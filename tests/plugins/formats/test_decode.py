@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 import featurekit
 from featurekit import AudioSource, Problem, Recording, Turns
-from featurekit_plugins.formats.sound.decode import DecodedAudio
+from featurekit_plugins.formats.sound.decode import DecodedSound
 from support import STUDY
 
 RATE = 44_100
@@ -20,7 +20,7 @@ NOISE = np.random.default_rng(0).integers(-8000, 8000, (2 * RATE, 2), dtype=np.i
 
 def decode(source, *, rate=RATE, start=None, end=None, channel=None, turns=None, **options):
     given = (None, source, rate) if isinstance(source, np.ndarray) else (source, None, None)
-    step = DecodedAudio(**{"normalize": False} | options)
+    step = DecodedSound(**{"normalize": False} | options)
     return step.compute(AudioSource(*given, start, end, channel), Turns(turns and np.array(turns, float)))
 
 

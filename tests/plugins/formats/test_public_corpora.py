@@ -8,7 +8,7 @@ from xml.etree import ElementTree
 import pytest
 
 from featurekit import Problem, decode_text, spans
-from featurekit_plugins.speakers.speaker_turns import SpeakerTurns
+from featurekit_plugins.speakers.stated_turns import StatedTurns
 from transcript_files import FORMATS, read, source
 
 TALKBANK = "{http://www.talkbank.org/ns/talkbank}"
@@ -241,7 +241,7 @@ def test_another_encoding_is_named_by_option(data):
 def test_one_rttm_serves_many_recordings(data):
     path = data / "speech_ami/turns.rttm"
     rows = [line.split() for line in path.read_text().splitlines() if " trn00 " in line]
-    turns = SpeakerTurns().compute(Problem(), None, source(path, recording="trn00"), "méo069")
+    turns = StatedTurns().compute(Problem(), None, source(path, recording="trn00"), "méo069")
     assert len(turns.labelled) == len(rows)
     theirs = spans.merge([(start, end) for start, end, label in turns.labelled if label != "MÉO069"])
     assert (

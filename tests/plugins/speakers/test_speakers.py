@@ -6,8 +6,8 @@ import pytest
 
 import featurekit
 from featurekit import Problem, TimedWord, Transcript, Utterance
-from featurekit_plugins.speakers.chosen_words import ReadTranscript
-from featurekit_plugins.speakers.speaker_turns import SpeakerTurns
+from featurekit_plugins.speakers.chosen_words import ChosenWords
+from featurekit_plugins.speakers.stated_turns import StatedTurns
 from transcript_files import (
     INTERVIEW,
     TEXT_WRITERS,
@@ -152,8 +152,8 @@ def test_turns_do_not_depend_on_the_words():
 def test_a_bad_turn_file_is_named(suffix, text, cause):
     turn_file = source(text, suffix, recording="a")
     with pytest.raises(Problem, match=cause):
-        SpeakerTurns().compute(Problem(), None, turn_file, "participant")
-    assert SpeakerTurns().compute(Problem(), None, turn_file, "all").measured is None
+        StatedTurns().compute(Problem(), None, turn_file, "participant")
+    assert StatedTurns().compute(Problem(), None, turn_file, "all").measured is None
 
 
 def test_a_window_keeps_its_utterances_and_shifts_their_times():
@@ -183,7 +183,7 @@ def recognise(timed_words, turns, speaker="participant"):
         " ".join(word.text for word in timed), start=timed[0].start, end=timed[-1].end
     )
     recognised = Transcript((replace(segment, timed_words=timed),), machine=True)
-    return ReadTranscript().compute(None, None, speaker, recognised, turns)
+    return ChosenWords().compute(speaker, None, True, None, turns, recognised)
 
 
 def test_recognised_words_are_labelled_by_the_turns():
@@ -226,4 +226,4 @@ def test_a_recording_in_which_only_the_interviewer_was_recognised_is_named():
 
 def test_a_missing_transcript_names_both_remedies():
     with pytest.raises(Problem, match=r"--asr missing.*--asr all"):
-        ReadTranscript().compute(None, None, "participant")
+        featurekit.compute(featurekit.Recording("a"), "transcript", asr="never")

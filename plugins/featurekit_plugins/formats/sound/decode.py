@@ -1,35 +1,37 @@
-"""The audio step."""
+"""The sound step."""
 
 import math
 from contextlib import AbstractContextManager, nullcontext
 from functools import partial
 from typing import ClassVar
 
+import numpy as np
 from pydantic import NonNegativeInt
 
-from featurekit import Array, Audio, AudioSource, Problem, Step, Turns, spans
-from featurekit_plugins.dsp.level import active_rms, frame_powers
+from featurekit import Audio, AudioSource, Problem, Step, Turns, spans
+from featurekit_plugins.dsp.level import Sound, standard_gain
 from featurekit_plugins.formats.sound.mono import Mono, read_mono
 from featurekit_plugins.formats.sound.opening import open_sound
 from featurekit_plugins.formats.sound.stream import Stream, from_array
+from featurekit_plugins.speakers.timeline import audible
 
 SAMPLE_RATE = 16_000
-_TARGET_RMS = 10 ** (-26 / 20)
 _RATES = range(1_000, 1_000_000)
 # Times are often rounded up. Lossy encoders misstate a length by a frame or two, and others by a few bytes.
 _SLACK_S, _ENCODER_SLACK_S, _HEADER_SLACK_S = 1.0, 0.15, 0.01
-# Below this share of the peak, float32 holds only rounding error.
-_ROUNDING = 1e-6
 
 
-class DecodedAudio(Step):
-    """The recording as mono, 16 kHz samples at a standard level.
+class DecodedSound(Step):
+    """The whole recording as mono, 16 kHz samples at a standard level.
 
     Before the gain, the samples equal those of `librosa.load(sr=16000)`: the mean of the channels, resampled
     by soxr at high quality. Where the channels cancel in their mean, the loudest is used, with a notice. The
     active level is the RMS of the 20 ms frames within 15.9 dB of that same RMS, so pauses do not dilute it.
     The sidecar gets the file's `sample_rate`, `codec`, `channels`, `duration_s` and `clipped_ratio`: the
     share of its own samples at 99.9% of full scale or more.
+
+    Where a turn file or a timed transcript says when the chosen speaker talks, that speaker sets the level,
+    so that a loud interviewer does not hide a soft voice from the speech detector. Otherwise everyone does.
     """
 
     libraries: ClassVar[tuple[str, ...]] = ("soundfile", "av", "soxr")
@@ -41,18 +43,16 @@ class DecodedAudio(Step):
     accept_truncated: bool = False
     """Measure what there is of a file that is shorter than its header says, with a notice."""
 
-    def compute(self, audio_source: AudioSource, speaker_turns: Turns) -> Audio:
+    def compute(self, audio_source: AudioSource, stated_turns: Turns | Problem) -> Audio:
         notices: list[str] = []
         with _open(audio_source) as stream:
             mono = self._read(stream, audio_source, notices)
-        samples = mono.samples
-        turns = _audible(speaker_turns.measured, len(samples) / SAMPLE_RATE, notices)
+        whole = spans.merge([0, len(mono.samples) / SAMPLE_RATE])
+        turns = audible(None if isinstance(stated_turns, Problem) else stated_turns.measured, whole, notices)
         gain = 1.0
         if self.normalize:
-            pieces = Audio(samples, SAMPLE_RATE, turns).cut(turns)
-            level = active_rms(frame_powers(pieces, sample_rate=SAMPLE_RATE))
-            gain = _TARGET_RMS / level if level > _ROUNDING * mono.peak else 1.0
-            samples *= gain
+            gain = standard_gain(Audio(mono.samples, SAMPLE_RATE, turns), peak=mono.peak)
+            np.multiply(mono.samples, gain, out=mono.samples)
         facts: dict[str, str | int | float] = {
             "sample_rate": stream.sample_rate,
             "codec": stream.codec,
@@ -60,7 +60,15 @@ class DecodedAudio(Step):
             "duration_s": mono.frames / stream.sample_rate,
             "clipped_ratio": mono.clipped_ratio,
         }
-        return Audio(samples, SAMPLE_RATE, turns, gain, notices=(*stream.notices, *notices), facts=facts)
+        return Sound(
+            mono.samples,
+            SAMPLE_RATE,
+            whole,
+            gain,
+            levelled_on=turns if self.normalize else None,
+            notices=(*stream.notices, *notices),
+            facts=facts,
+        )
 
     def _read(self, stream: Stream, source: AudioSource, notices: list[str]) -> Mono:
         rate, channel = stream.sample_rate, self.channel if source.channel is None else source.channel
@@ -116,22 +124,3 @@ def _open(source: AudioSource) -> AbstractContextManager[Stream]:
         return open_sound(source.path)
     assert source.samples is not None and source.sample_rate
     return nullcontext(from_array(source.samples, round(source.sample_rate)))
-
-
-def _audible(measured: Array | None, duration_s: float, notices: list[str]) -> Array:
-    """The chosen speaker's turns, as far as the audio reaches."""
-    whole = spans.merge([0, duration_s])
-    if measured is None:
-        return whole
-    turns = spans.intersect(whole, measured)
-    total_s, inside_s = spans.durations(measured).sum(), spans.durations(turns).sum()
-    if inside_s < total_s / 2:
-        raise Problem(
-            f"the audio lasts {duration_s:.1f} s, but the speaker's turns run to {measured.max():.1f} s "
-            "and lie mostly beyond its end. Check that the audio and the times belong together."
-        )
-    if total_s - inside_s > _SLACK_S:
-        notices.append(
-            "some of the speaker's turns lie beyond the end of the audio. Check that it is complete."
-        )
-    return turns

@@ -1,0 +1,39 @@
+"""The chosen speaker's share of the sound and of the speech in it."""
+
+from dataclasses import replace
+from typing import ClassVar
+
+import numpy as np
+
+from featurekit import Audio, Speech, Step, Turns
+from featurekit_plugins.dsp.level import Sound, standard_gain
+from featurekit_plugins.speakers.timeline import audible
+
+
+class ChosenAudio(Step):
+    """The samples of `sound`, with the chosen speaker's turns, and at that speaker's standard level."""
+
+    refines: ClassVar[str] = "sound"
+
+    def compute(self, speaker_turns: Turns, sound: Audio) -> Audio:
+        notices: list[str] = []
+        turns = audible(speaker_turns.measured, sound.turns, notices)
+        audio = Audio(
+            sound.samples, sound.sample_rate, turns, sound.gain, notices=tuple(notices), facts=sound.facts
+        )
+        levelled_on = sound.levelled_on if isinstance(sound, Sound) else None
+        if levelled_on is None or np.array_equal(levelled_on, turns):
+            return audio
+        gain = standard_gain(audio, peak=max(sound.samples.max(), -sound.samples.min()))
+        return replace(audio, samples=sound.samples * gain, gain=sound.gain * gain)
+
+
+class ChosenSpeech(Step):
+    """The chosen speaker's speech and pauses: what `activity` finds, within that speaker's turns."""
+
+    refines: ClassVar[str] = "activity"
+
+    def compute(self, speaker_turns: Turns, activity: Speech) -> Speech:
+        notices: list[str] = []
+        turns = audible(speaker_turns.measured, activity.turns, notices)
+        return replace(activity, turns=turns, notices=tuple(notices))
