@@ -5,6 +5,7 @@ from .commands.extract import extract as extract
 from .commands.extract import find_recordings as find_recordings
 from .contract.column import Column as Column
 from .contract.column import Undefined as Undefined
+from .contract.hooks import Conventions as Conventions
 from .contract.hooks import MatrixFormat as MatrixFormat
 from .contract.hooks import Observer as Observer
 from .contract.hooks import Table as Table

@@ -1,6 +1,6 @@
 """The pluggy hooks. A package implements them in a module listed under `featurekit.hooks`."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Protocol
@@ -38,6 +38,22 @@ class MatrixFormat:
     read: Callable[[Path], Table] | None = None
 
 
+@dataclass(frozen=True)
+class Conventions:
+    """What the names in a corpus mean. They hold in every search, since users also give parts of a corpus."""
+
+    metadata: Callable[[Path], Mapping[str, Cell]] | None = None
+    """What the absolute path of a recording's file says, such as its subject. Empty for another corpus's."""
+    copy_folders: tuple[str, ...] = ()
+    """Folders whose audio is skipped where the folder above has audio of the same stem."""
+    turn_folders: tuple[str, ...] = ()
+    """Folders that say who speaks. A notice points to one that lies unread beside an input."""
+    kind_words: tuple[str, ...] = ()
+    """Lower-case patterns for words that name a kind of file, as in `audio/`: such folders pair."""
+    group_words: tuple[str, ...] = ()
+    """Lower-case patterns for words that name a group of people: two groups' folders never pair."""
+
+
 class Observer(Protocol):
     def advance(self, stage: str, done: int, total: int) -> None:
         """`done` of the stage's `total` recordings are finished."""
@@ -60,6 +76,11 @@ class Specifications:
     @_hookspec(firstresult=True)
     def featurekit_read_corpus(self, path: Path) -> Corpus | None:
         """The recordings at an input path, or None to leave it to others and then to the folder search."""
+
+    @_hookspec
+    def featurekit_conventions(self) -> Sequence[Conventions]:
+        """What the folder search should know about the corpora that this package supports."""
+        raise NotImplementedError
 
     @_hookspec
     def featurekit_observer(self, progress: bool) -> Observer | None:

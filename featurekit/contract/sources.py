@@ -58,7 +58,7 @@ class TranscriptFormat:
     read: "Callable[[TranscriptFile], Transcript]"
     """A module-level function. It raises `Problem` for a file that it cannot read."""
     richness: int = 0
-    """Of two transcripts for one recording, the richer is used. Plain text is 0 and CHAT is 70."""
+    """Of two transcripts for one recording, the richer is used. The built-in formats lie from -10 to 70."""
     timed: bool = True
     """Whether the format can hold times."""
     holds: Literal["words", "turns"] = "words"

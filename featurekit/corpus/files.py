@@ -59,7 +59,7 @@ def folded(name: str) -> str:
 
 
 def stem_of(name: str) -> str:
-    """Both `a.txt` and `a.wav.txt`, as Whisper names it, have the stem `a`."""
+    """Both `a.txt` and `a.wav.txt`, as some recognisers name it, have the stem `a`."""
     stem, suffix = _split(name)
     inner, inner_suffix = _split(stem)
     return composed(inner if inner_suffix in AUDIO_SUFFIXES and suffix not in AUDIO_SUFFIXES else stem)
@@ -133,7 +133,7 @@ def is_users_table(path: Path) -> bool:
 
 
 def is_table_in_text(file: File) -> bool:
-    """Whether a .txt file is a table, such as ADReSS's cc_meta_data.txt."""
+    """Whether a .txt file is a table, and not what somebody said."""
     if file.path.suffix.lower() != ".txt":
         return False
     head = _head(file.path).replace(b"\0", b"")

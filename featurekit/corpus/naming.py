@@ -10,9 +10,6 @@ from featurekit.contract.recording import Cell
 from featurekit.corpus.files import Folder, composed, stem_of
 
 _SPLITS = {"train": r"train(ing)?([ _-]?(set|data))?", "test": r"test(ing)?([ _-]?(set|data|dist))?"}
-_PITT_VISIT = re.compile(
-    r"/(?:control|dementia)/(?:cookie|fluency|recall|sentence)/(?:[^/]+/)?(\d{3})-\d+[a-z]?\.\w+$"
-)
 _DEVELOPMENT = re.compile(r"dev(el|elopment)?|val(id|idation)?", re.IGNORECASE)
 
 
@@ -43,12 +40,6 @@ def distinct_ids(paths: Sequence[Path]) -> list[str]:
             labels = [tuple(map(composed, path.parts[1:])) for path in group]
         ids |= zip(group, map("/".join, labels), strict=True)
     return [ids[path] for path in paths]
-
-
-def subject_metadata(path: Path) -> dict[str, Cell]:
-    """In the Pitt corpus, Control/cookie/002-1.cha is the second visit of subject 002."""
-    visit = _PITT_VISIT.search(path.as_posix().lower())
-    return {"subject": visit[1]} if visit else {}
 
 
 def split_of(name: str) -> str | None:

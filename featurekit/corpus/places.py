@@ -4,16 +4,16 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 
+from featurekit.contract.hooks import Conventions
 from featurekit.corpus.files import File, Folder, folded, shared_depth
 
-_MEDIUM_WORDS = re.compile(
-    r"(?:(?:audio|sound|media|video|recording|wave?|mp3|flac|transcript(?:ion)?|text|txt|lab|chat|cha|textgrid"
-    r"|eaf|elan|json|srt|vtt|docx|subtitle|segmentation|rttm|turn|annotation|alignment|file)s?[ _-]?)++"
+_KIND_WORDS = (
+    r"audio|sound|media|video|recording|wave?|mp3|flac|transcript(?:ion)?|text|subtitle|turn|annotation"
+    r"|alignment|file"
 )
-_GROUP_WORD = re.compile(
-    r"(?<![a-z])(?:ad|cn|cc|cd|hc|nc|mci|scd|pd|ftd|ppa|ctrl|control|healthy|normal|patient|case|dementia"
-    r"|alzheimer|parkinson|aphasia|impaired|(?:probable|possible|non)[ _-]?ad|(?:no[ _-]?)?decline"
-    r"|(?:group|cohort)[ _-]?[a-z\d]+)s?(?![a-z])"
+_GROUP_WORDS = (
+    r"ad|cn|hc|nc|mci|scd|pd|ftd|ppa|ctrl|control|healthy|normal|patient|case|dementia|alzheimer|parkinson"
+    r"|aphasia|impaired|(?:probable|possible|non)[ _-]?ad|(?:group|cohort)[ _-]?[a-z\d]+"
 )
 
 
@@ -29,7 +29,13 @@ class Places:
     other kind of file next door, where no neighbouring folder mixes the two kinds.
     """
 
-    def __init__(self, files: Sequence[File], roots: Sequence[Folder]) -> None:
+    def __init__(
+        self, files: Sequence[File], roots: Sequence[Folder], conventions: Sequence[Conventions]
+    ) -> None:
+        kinds = "|".join([_KIND_WORDS, *(word for one in conventions for word in one.kind_words)])
+        groups = "|".join([_GROUP_WORDS, *(word for one in conventions for word in one.group_words)])
+        kind_name = re.compile(rf"(?:(?:{kinds})s?[ _-]?)++")
+        self._group = re.compile(rf"(?<![a-z])(?:{groups})s?(?![a-z])")
         self._top = shared_depth(roots)
         # By folder and by "is audio": the stems at any depth below.
         direct: dict[tuple[Folder, bool], set[str]] = defaultdict(set)
@@ -52,9 +58,7 @@ class Places:
                 and (_unnumbered(folder), not is_audio) not in names
                 and not self._stems[folder, is_audio].isdisjoint(self._stems.get((parent, not is_audio), ()))
             )
-            if (folder, not is_audio) not in self._stems and (
-                has_counterpart or _MEDIUM_WORDS.fullmatch(name)
-            ):
+            if (folder, not is_audio) not in self._stems and (has_counterpart or kind_name.fullmatch(name)):
                 self._parallel[folder] = is_audio
         self._places = {folder: self._without_parallel(folder) for folder, _ in direct}
 
@@ -80,7 +84,7 @@ class Places:
         used = {file.folder[:depth] for file in mains for depth in self._depths(file.folder)}
         siblings: dict[tuple[Folder, bool], list[Folder]] = defaultdict(list)
         for folder in used & self._parallel.keys():
-            if not _GROUP_WORD.fullmatch(folded(folder[-1])):
+            if not self._group.fullmatch(folded(folder[-1])):
                 siblings[folder[:-1], self._parallel[folder]].append(folder)
         silent = {folders[0] for folders in siblings.values() if len(folders) == 1}
         labels = {
@@ -96,5 +100,6 @@ class Places:
         names: list[str] = []
         for depth in self._depths(folder):
             name = folded(folder[depth - 1])
-            names += _GROUP_WORD.findall(name) if folder[:depth] in self._parallel else [name]
+            groups = (found[0] for found in self._group.finditer(name))
+            names += groups if folder[:depth] in self._parallel else [name]
         return tuple(names)

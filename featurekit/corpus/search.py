@@ -5,11 +5,12 @@ from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 
 from featurekit import tables
+from featurekit.contract.hooks import Conventions
 from featurekit.contract.problem import FeaturekitError
 from featurekit.contract.recording import Cell, Corpus, Recording
 from featurekit.corpus import documents
 from featurekit.corpus.files import File, classify, is_table_in_text, is_users_table, listed, walk
-from featurekit.corpus.naming import distinct_ids, folder_metadata, subject_metadata
+from featurekit.corpus.naming import distinct_ids, folder_metadata
 from featurekit.corpus.neighbours import Neighbours
 from featurekit.corpus.pairing import Bundle, pair, richest
 from featurekit.corpus.places import Places
@@ -24,10 +25,10 @@ def search_folder(folder: Path, *, skip: Collection[Path] = ()) -> Corpus:
 def search(paths: Mapping[int, Path], hooks: Hooks, skip: Collection[Path]) -> tuple[Corpus, list[int]]:
     """The recordings at all these paths together, and for each the position of the input that it is from."""
     files, found_tables = _gather(paths, hooks, skip)
-    copies = _wav_copies(files)
+    copies = _copies(files, hooks.conventions)
     files = [file for file in files if file not in copies]
     roots = [(path if path.is_dir() else path.parent).parts for path in paths.values()]
-    places = Places(files, roots)
+    places = Places(files, roots, hooks.conventions)
     bundles, spare_turns = pair(files, places)
     lone = documents.lone_documents(bundles)
     text_tables = [bundle for bundle in lone if is_table_in_text(bundle.main)]
@@ -38,13 +39,16 @@ def search(paths: Mapping[int, Path], hooks: Hooks, skip: Collection[Path]) -> t
     labels = folder_metadata(places.labels([bundle.files for bundle in bundles]))
     neighbours, rows = Neighbours(hooks), []
     for bundle, id, metadata in zip(bundles, ids, labels, strict=True):
-        recording = _recording(bundle, id, metadata | subject_metadata(bundle.main.path))
+        for one in hooks.conventions:
+            metadata |= one.metadata(bundle.main.path) if one.metadata else {}
+        recording = _recording(bundle, id, metadata)
         position = min(file.position for file in bundle.files)
         rows.append((position, id, neighbours.complete(recording) if bundle.main.named else recording))
     rows.sort(key=lambda row: row[:2])
     found_tables += [bundle.main.path for bundle in text_tables]
     recordings = [recording for _, _, recording in rows]
-    notices = _notices(bundles, notes, spare_turns) + _speaker_notices(recordings, paths.values())
+    notices = _notices(bundles, notes, spare_turns)
+    notices += _speaker_notices(recordings, paths.values(), hooks.conventions)
     if copies:
         skipped = listed(sorted(file.path for file in copies))
         notices.append(f"These are copies of the audio in the folder above, and were skipped: {skipped}.")
@@ -68,10 +72,10 @@ def _gather(paths: Mapping[int, Path], hooks: Hooks, skip: Collection[Path]) -> 
     return documents.without_boilerplate(files.values()), found_tables
 
 
-def _wav_copies(files: Sequence[File]) -> set[File]:
-    """TalkBank keeps each MP3 a second time, as WAV, in a folder called 0wav."""
+def _copies(files: Sequence[File], conventions: Sequence[Conventions]) -> set[File]:
+    names = [name for one in conventions for name in one.copy_folders]
     sounds = [file for file in files if file.holds == "audio"]
-    below = {((*file.folder, "0wav"), file.key) for file in sounds}
+    below = {((*file.folder, name), file.key) for file in sounds for name in names}
     return {file for file in sounds if (file.folder, file.key) in below and not file.named}
 
 
@@ -113,10 +117,12 @@ def _recording(bundle: Bundle, id: str, metadata: dict[str, Cell]) -> Recording:
     )
 
 
-def _speaker_notices(recordings: Sequence[Recording], inputs: Collection[Path]) -> list[str]:
+def _speaker_notices(
+    recordings: Sequence[Recording], inputs: Collection[Path], conventions: Sequence[Conventions]
+) -> list[str]:
     """Audio alone is measured whole, which is a surprise in a study that does say who speaks."""
     bare = [one.id for one in recordings if one.turns is None and one.transcript is None]
-    beside = (path.parent / name for path in inputs for name in ("segmentation", "transcription"))
+    beside = (path.parent / name for path in inputs for one in conventions for name in one.turn_folders)
     unread = {folder: None for folder in beside if folder not in inputs and folder.is_dir()}
     if not bare or not (unread or any(one.turns for one in recordings)):
         return []

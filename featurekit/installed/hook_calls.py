@@ -7,7 +7,7 @@ from typing import Any
 
 import pluggy
 
-from featurekit.contract.hooks import MatrixFormat, Observer, Specifications
+from featurekit.contract.hooks import Conventions, MatrixFormat, Observer, Specifications
 from featurekit.contract.problem import FeaturekitError, unknown
 from featurekit.contract.recording import Corpus
 from featurekit.contract.sources import TranscriptFormat
@@ -47,6 +47,10 @@ class Hooks:
     def read_corpus(self, path: Path) -> Corpus | None:
         found: Corpus | None = self._manager.hook.featurekit_read_corpus(path=path)
         return found
+
+    @cached_property
+    def conventions(self) -> list[Conventions]:
+        return [one for given in self._manager.hook.featurekit_conventions() for one in given]
 
     def observers(self, *, progress: bool) -> list[Observer]:
         return list(self._manager.hook.featurekit_observer(progress=progress))

@@ -9,7 +9,7 @@ _REMOVED = "\0"
 _GAP_BEFORE_PUNCTUATION = re.compile(rf"(?<![ {_REMOVED}]) ?{_REMOVED}[ {_REMOVED}]*+(?=[,;:.?!])")
 _BRACKETED = re.compile(
     r"\[[^\[\]]{0,300}\]|<[^\s<>][^<>]{0,300}>|\{[^{}]{0,300}\}|\(\([^()]{0,300}\)\)"
-    r"|#?0(?<![\d:]0)\d:\d\d:\d\d(?:[.,-]\d+)?#?|&=[\w:]+"  # A time stamp, or an event as CHAT writes it.
+    r"|#?0(?<![\d:]0)\d:\d\d:\d\d(?:[.,-]\d+)?#?|&=[\w:]+"  # A time stamp, or an event such as &=laughs.
     r"|(?P<aside>\([^()]{0,80}\)|\*[^\s*][^*]{0,40}\*)"
 )
 _STYLE_TAG = re.compile(r"</?(?:[bcisuv]|em|font|lang|ruby|span|strong|\d[\d:.]*)(?:[ .].*)?>", re.I)

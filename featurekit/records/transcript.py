@@ -24,7 +24,7 @@ class TimedWord:
 
 @dataclass(frozen=True)
 class Utterance:
-    """One stretch of one speaker's talk: a CHAT line, a cue, a segment, an interval or a line of text."""
+    """One stretch of one speaker's talk: a turn, a cue, a segment, an interval or a line of text."""
 
     text: str
     """What was said, with its case, punctuation and fillers, and without markup."""
@@ -82,7 +82,7 @@ class Transcript(Record):
     machine: bool = False
     """Whether speech recognition wrote it."""
     coded: bool = False
-    """Whether the format marks repairs and has one sentence a line, as CHAT does."""
+    """Whether the format marks repairs and has one sentence a line."""
     drop_repairs: bool = False
 
     @cached_property

@@ -10,6 +10,7 @@ import pytest
 import soundfile
 
 import featurekit
+from featurekit import layouts
 from support import ROOT, STUDY, cli, declare_package, environment, write_texts
 
 FEATURE = '''
@@ -68,8 +69,31 @@ def test_new_plugin_refuses_a_name_that_would_not_work(tmp_path, name, message):
     assert message in done.stderr
 
 
-def test_a_package_replaces_the_vad_and_adds_formats_a_corpus_reader_and_an_observer(tmp_path):
-    env = install(Path(__file__).with_name("outside"), tmp_path / "site")
+@pytest.fixture(scope="module")
+def outside(tmp_path_factory):
+    site = tmp_path_factory.mktemp("site")
+    install(Path(__file__).with_name("outside"), site)
+    return site
+
+
+def test_a_package_adds_the_conventions_of_its_corpus(tmp_path, outside, monkeypatch):
+    names = "a/wardB1.wav a/backup/wardB1.wav who/x.md b/early/1.wav b/late/1.txt"
+    for name in f"{names} c/x/1.wav c/x/2.wav c/x/2.txt c/bars/x/1.txt".split():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).touch()
+
+    def ids():
+        return [[one.id for one in featurekit.find_recordings(tmp_path / name)] for name in "abc"]
+
+    assert ids() == [["backup/wardB1", "wardB1"], ["1"], ["1", "2", "x/1"]]
+    monkeypatch.syspath_prepend(outside)
+    assert ids() == [["wardB1"], ["early/1", "late/1"], ["1", "2"]]
+    assert featurekit.find_recordings(tmp_path / "a/wardB1.wav")[0].metadata == {"ward": "B"}
+    assert f"To use the turns in {tmp_path / 'who'}" in layouts.search_folder(tmp_path / "a").notices[0]
+
+
+def test_a_package_replaces_the_vad_and_adds_formats_a_corpus_reader_and_an_observer(tmp_path, outside):
+    env = environment(outside)
     study = tmp_path / "study"
     study.mkdir()
     soundfile.write(study / "a.wav", np.random.default_rng(0).normal(0, 0.1, 160_000), 16_000)

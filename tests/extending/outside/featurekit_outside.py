@@ -5,6 +5,7 @@ import json
 import featurekit
 from featurekit import (
     Audio,
+    Conventions,
     Corpus,
     MatrixFormat,
     Recording,
@@ -66,6 +67,19 @@ def featurekit_read_corpus(path):
     return Corpus(
         [Recording(f"line{n}", transcript=line) for n, line in enumerate(path.read_text().splitlines())]
     )
+
+
+@featurekit.hookimpl
+def featurekit_conventions():
+    return [
+        Conventions(
+            metadata=lambda path: {"ward": path.stem[4]} if path.stem.startswith("ward") else {},
+            copy_folders=("backup",),
+            turn_folders=("who",),
+            kind_words=("bars",),
+            group_words=("(early|late)",),
+        )
+    ]
 
 
 @featurekit.hookimpl

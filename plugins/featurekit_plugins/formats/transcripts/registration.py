@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from featurekit import Cell, TranscriptFile, TranscriptFormat, hookimpl
+from featurekit import Cell, Conventions, TranscriptFile, TranscriptFormat, hookimpl
 
 if TYPE_CHECKING:
     from featurekit import Transcript
@@ -30,6 +30,12 @@ def featurekit_transcript_formats() -> list[TranscriptFormat]:
             "segmentation", (".csv",), _segmentation, holds="turns", recognises=_is_segmentation
         ),
     ]
+
+
+@hookimpl
+def featurekit_conventions() -> list[Conventions]:
+    # Not every format's name: `whisper/` may hold whispered speech, which is a label.
+    return [Conventions(kind_words=("txt|lab|chat|cha|textgrid|eaf|elan|json|srt|vtt|docx|rttm",))]
 
 
 def _chat(file: TranscriptFile) -> "Transcript":
