@@ -40,11 +40,17 @@ class Fingerprints:
         self._packages: dict[tuple[str, bool], _Code] = {}
 
     def of(self, code: Any) -> str:
-        """Covers the whole package that defines `code`, and the modules that this package imports."""
-        owners = code.__mro__ if isinstance(code, type) else [code]
-        defining = {"featurekit", *(_top(owner.__module__) for owner in owners if importable(owner))} - {
-            "pydantic"
-        }
+        """Covers the whole package that defines `code`, and the modules that this package imports.
+
+        A function that is given as "module:name" is not imported for this.
+        """
+        if isinstance(code, str):
+            label, modules, owners = code, [code.partition(":")[0]], []
+        else:
+            label = f"{code.__module__}:{code.__qualname__}" if importable(code) else ""
+            owners = list(code.__mro__) if isinstance(code, type) else [code]
+            modules = [owner.__module__ for owner in owners if importable(owner)]
+        defining = {"featurekit", *map(_top, modules)} - {"pydantic"}
         found = [_by_value(owner) for owner in owners if not importable(owner)]
         seen = set(sys.stdlib_module_names) | {"__main__"}
         pending = sorted(defining.union(*(one.imports for one in found)))
@@ -56,8 +62,7 @@ class Fingerprints:
                 pending += sorted(found[-1].imports)
         # This process may run any mix of the code from before and after an edit, so nothing is reused.
         salt = self._salt if any(one.edited for one in found) else ""
-        name = f"{code.__module__}:{code.__qualname__}" if importable(code) else ""
-        return hashlib.sha256("".join([salt, name, *(one.digest for one in found)]).encode()).hexdigest()
+        return hashlib.sha256("".join([salt, label, *(one.digest for one in found)]).encode()).hexdigest()
 
     def _package(self, name: str, *, whole: bool) -> _Code:
         if (name, whole) not in self._packages:

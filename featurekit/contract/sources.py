@@ -1,13 +1,14 @@
 """The raw inputs that steps can name: `audio_source`, `transcript_source`, `turns_source`, `speaker`."""
 
+import pkgutil
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Literal, TypeVar, cast
 
-from featurekit.contract.problem import Problem
+from featurekit.contract.problem import FeaturekitError, Problem
 from featurekit.contract.recording import Cell
 
 if TYPE_CHECKING:
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
     from featurekit.records.transcript import Transcript
 
 MAX_TRANSCRIPT_BYTES = 20_000_000
+_Function = TypeVar("_Function", bound=Callable[..., object])
 _TERMINAL_COLOUR = re.compile(r"\x1b\[[\d;]*m")
 _LINE_END = re.compile(r"\r{1,2}\n|[\r\x85\u2028\u2029]")
 
@@ -50,12 +52,15 @@ class TranscriptFile:
 
 @dataclass(frozen=True)
 class TranscriptFormat:
-    """A kind of transcript file, or of turn file, whose utterances have times and speakers but no words."""
+    """A kind of transcript file, or of turn file, whose utterances have times and speakers but no words.
+
+    A function that is given as "module:name" is imported on first use.
+    """
 
     name: str
     suffixes: tuple[str, ...]
     """In lower case, with the dot."""
-    read: "Callable[[TranscriptFile], Transcript]"
+    read: "Callable[[TranscriptFile], Transcript] | str"
     """A module-level function. It raises `Problem` for a file that it cannot read."""
     richness: int = 0
     """Of two transcripts for one recording, the richer is used. The built-in formats lie from -10 to 70."""
@@ -64,7 +69,7 @@ class TranscriptFormat:
     holds: Literal["words", "turns"] = "words"
     recognises: Callable[[Path], bool] | None = None
     """For a suffix that other files share, such as .json: whether a file found in a folder is this."""
-    metadata: Callable[[Path], Mapping[str, Cell]] | None = None
+    metadata: Callable[[Path], Mapping[str, Cell]] | str | None = None
     """What a file's headers say about the participant, such as age. Empty if it cannot be read."""
 
 
@@ -89,8 +94,18 @@ class TranscriptSource:
                 data = file.read(MAX_TRANSCRIPT_BYTES + 1)
         if len(data) > MAX_TRANSCRIPT_BYTES:
             raise Problem("the transcript is over the limit of 20 MB. Split it into several recordings.")
-        transcript = self.format.read(TranscriptFile(data, encoding, tiers, self.recording))
+        transcript = resolved(self.format.read)(TranscriptFile(data, encoding, tiers, self.recording))
         return replace(transcript, machine=True) if self.machine else transcript
+
+
+def resolved(function: _Function | str) -> _Function:
+    """One of a format's functions, ready to call."""
+    try:
+        return cast(_Function, pkgutil.resolve_name(function)) if isinstance(function, str) else function
+    except (ImportError, AttributeError, ValueError) as error:
+        raise FeaturekitError(
+            f"{function} failed to load ({error}). Reinstall or mend its package."
+        ) from error
 
 
 def decode_text(data: bytes, encoding: str | None = None) -> str:

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from featurekit.contract.problem import FeaturekitError
 from featurekit.contract.recording import Cell, Recording
+from featurekit.contract.sources import resolved
 from featurekit.corpus import label_tables
 from featurekit.corpus.files import listed
 from featurekit.installed.hook_calls import Hooks
@@ -72,7 +73,7 @@ def _fill_from_transcripts(
             read = hooks.transcript_format(path.suffix).metadata
             # The header describes the participant, who may not be the speaker that this row measures.
             if read and recording.speaker_label is None and path.is_file():
-                row |= {name: cell for name, cell in read(path).items() if name not in taken}
+                row |= {name: cell for name, cell in resolved(read)(path).items() if name not in taken}
 
 
 def _of_one_type(name: str, cells: list[Cell]) -> list[Cell]:

@@ -253,3 +253,12 @@ def test_notices_and_facts_do_not_depend_on_what_was_cached():
     run("b,c")
     assert run("a,b,c") == run("a,b,c", cache=False)
     assert run("a,b,c")[1]["a"]["level"] == 1
+
+
+def test_a_reader_given_by_name_is_covered_without_being_imported(site):
+    digests = set()
+    for body in ("1", "1", "2"):
+        (site / "lab_reader.py").write_text(f"def read(file): return {body}")
+        digests.add(Fingerprints().of("lab_reader:read"))
+    assert len(digests) == 2
+    assert "lab_reader" not in sys.modules

@@ -3,7 +3,8 @@ from collections import Counter
 import pytest
 
 from featurekit import Problem
-from transcript_files import FORMATS, read, sentences, words
+from featurekit_plugins.formats.transcripts.chat import participant_metadata
+from transcript_files import read, sentences, words
 
 HEAD = "@UTF8\n@Begin\n@Languages:\teng\n@Participants:\tPAR Participant, INV Investigator\n"
 WORKED = "&-uh <the girl> [//] the [/] the boy (..) &+f is fallin(g) xxx &=laughs . [+ gram]"
@@ -111,5 +112,5 @@ def test_headers_give_language_and_metadata_but_no_text(tmp_path):
     )
     assert (read(path).language, read(path).words) == ("es", ("hola",))
     assert read(path, language="cat").language == "ca"
-    assert FORMATS[".cha"].metadata(path) == {"age": 71.5, "sex": "female", "group": "ProbableAD"}
-    assert FORMATS[".cha"].metadata(tmp_path / "missing.cha") == {}
+    assert participant_metadata(path) == {"age": 71.5, "sex": "female", "group": "ProbableAD"}
+    assert participant_metadata(tmp_path / "missing.cha") == {}

@@ -7,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from featurekit import Problem, TranscriptFile, Utterance, spans, tokenize
+from featurekit.contract.sources import resolved
 from transcript_files import FORMATS, INTERVIEW, TEXT_WRITERS, TURN_WRITERS, as_whisper, read, turns_of
 
 VOCABULARY = ["the", "boy", "isn't", "Zoë", "1984", "well-known", "cookies", "мир", "said", "uh"]
@@ -80,6 +81,6 @@ def test_a_damaged_file_is_read_or_named(suffix, data):
         )
         content = content[:start] + patch + content[start + data.draw(st.integers(0, 30)) :]
     with suppress(Problem):
-        transcript = FORMATS[suffix].read(TranscriptFile(content))
+        transcript = resolved(FORMATS[suffix].read)(TranscriptFile(content))
         assert all(one.start is None or one.start <= one.end for one in transcript.utterances)
         assert len(transcript.words) <= len(content)

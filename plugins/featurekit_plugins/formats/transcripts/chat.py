@@ -6,8 +6,10 @@ rustling's tokens leave out fillers and retracings, and it keeps only the first 
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from pathlib import Path
 
 from featurekit import Cell, Problem, Transcript, TranscriptFile
+from featurekit_plugins.formats.transcripts import peeks
 from featurekit_plugins.formats.transcripts.chat_codes import read_main_tier
 from featurekit_plugins.speakers.roles import role_of
 
@@ -38,15 +40,21 @@ def parse(text: str) -> Transcript:
     return Transcript(tuple(utterances), _roles(tiers), language=language, coded=True, notices=notices)
 
 
-def participant_metadata(file: TranscriptFile) -> dict[str, Cell]:
+def participant_metadata(path: Path) -> dict[str, Cell]:
     """`age` in years, `sex` and `group`, as far as the participant's @ID header gives them."""
-    tiers = list(_tiers(file.text.partition("\n*")[0]))
+    tiers = _headers(path)
     codes = [code for code, role in _roles(tiers).items() if role_of(code, role) == "participant"]
     for _, _, code, age, sex, group, *_ in _identities(tiers):
         if [code] == codes:
             found: dict[str, Cell] = {"age": _years(age), "sex": sex.lower(), "group": group}
             return {name: value for name, value in found.items() if value not in (None, "")}
     return {}
+
+
+def _headers(path: Path) -> list[tuple[str, str]]:
+    # Whole lines only, since a character that is cut in two would spoil the decoding.
+    text = TranscriptFile(peeks.first_bytes(path).partition(b"\n*")[0]).text
+    return list(_tiers(text.partition("\n*")[0]))
 
 
 def _tiers(text: str) -> Iterator[tuple[str, str]]:

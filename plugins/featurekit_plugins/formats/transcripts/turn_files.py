@@ -7,8 +7,8 @@ import statistics
 import unicodedata
 
 from featurekit import Problem, Transcript, TranscriptFile, Utterance
+from featurekit_plugins.formats.transcripts import peeks
 
-_COLUMNS = ("speaker", "begin", "end")
 _NO_TURNS = "the turn file lists no turns. Correct it, or use --speaker all."
 
 
@@ -44,7 +44,7 @@ def _recordings(file: TranscriptFile) -> dict[str, list[Utterance]]:
 
 
 def read_segmentation(file: TranscriptFile) -> Transcript:
-    header = find_header(file.text)
+    header = peeks.segmentation_header(file.text)
     if header is None:
         raise Problem("it is not a table of turns, which has the columns speaker, begin and end (in ms).")
     skipped, delimiter, places = header
@@ -63,16 +63,6 @@ def read_segmentation(file: TranscriptFile) -> Transcript:
     if statistics.median((turn.end or 0) - (turn.start or 0) for turn in turns) < 0.1:
         raise Problem("the times in the table of turns are too small to be milliseconds. Give them in ms.")
     return _in_order(turns)
-
-
-def find_header(text: str) -> tuple[int, str, list[int]] | None:
-    """The number of lines above the header, its delimiter, and the places of speaker, begin and end."""
-    for index, line in enumerate(text[:4000].split("\n")[:10]):
-        for delimiter in ",;\t|":
-            cells = [cell.strip(" \"'\u00a0").lower() for cell in line.split(delimiter)]
-            if all(column in cells for column in _COLUMNS):
-                return index, delimiter, [cells.index(column) for column in _COLUMNS]
-    return None
 
 
 def _turn(speaker: str, start: float, end: float, line: int) -> Utterance:
