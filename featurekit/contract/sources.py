@@ -2,7 +2,7 @@
 
 import pkgutil
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -71,6 +71,8 @@ class TranscriptFormat:
     """For a suffix that other files share, such as .json: whether a file found in a folder is this."""
     metadata: Callable[[Path], Mapping[str, Cell]] | str | None = None
     """What a file's headers say about the participant, such as age. Empty if it cannot be read."""
+    covers: Callable[[Path], Iterable[str]] | str | None = None
+    """For turn files that may serve many recordings: the stems of those that a file names."""
 
 
 @dataclass(frozen=True)

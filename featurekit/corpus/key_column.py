@@ -81,7 +81,8 @@ def choose_key(
     rows: Sequence[dict[str, Cell]],
 ) -> Key:
     subjects = Index(
-        (at, str(row["subject"])) for at, row in enumerate(rows) if row.get("subject") is not None
+        ((at, str(row["subject"])) for at, row in enumerate(rows) if row.get("subject") is not None),
+        by_id.suffixes,
     )
     credible = [
         key

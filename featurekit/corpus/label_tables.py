@@ -7,9 +7,10 @@ from pathlib import Path
 from featurekit import tables
 from featurekit.contract.problem import FeaturekitError
 from featurekit.contract.recording import Cell, Recording
-from featurekit.corpus.files import folded, listed
+from featurekit.corpus.files import AUDIO_SUFFIXES, folded, listed
 from featurekit.corpus.key_column import Key, choose_key
 from featurekit.corpus.lookup import WHOLE_NUMBER, Index, Matches
+from featurekit.installed.hook_calls import Hooks
 
 FILE_COLUMNS = {
     "audio": "audio audiofile audiopath audiofilepath wav",
@@ -24,12 +25,13 @@ _NEVER_LABELS = frozenset(" ".join(FILE_COLUMNS.values()).split())
 
 
 def join(
-    recordings: Sequence[Recording], rows: Sequence[dict[str, Cell]], paths: Sequence[Path]
+    recordings: Sequence[Recording], rows: Sequence[dict[str, Cell]], paths: Sequence[Path], hooks: Hooks
 ) -> list[str]:
     """Add each table's columns to the recordings' `rows` of metadata. Returns what the user should know."""
     if not paths:
         return []
-    by_id = Index((index, name) for index, one in enumerate(recordings) for name in _names(one))
+    suffixes = AUDIO_SUFFIXES.union(hooks.suffixes_where(lambda format: format.holds == "words"))
+    by_id = Index(((index, name) for index, one in enumerate(recordings) for name in _names(one)), suffixes)
     notices: list[str] = []
     # Tables that begin with the same column, such as one for each group, make up one table between them.
     covered: dict[str, tuple[list[Path], set[int]]] = {}

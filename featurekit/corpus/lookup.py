@@ -2,11 +2,10 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
-from featurekit.corpus.files import AUDIO_SUFFIXES, folded
+from featurekit.corpus.files import folded
 
-_TEXT_SUFFIXES = frozenset({".txt", ".lab", ".cha", ".textgrid", ".eaf", ".srt", ".vtt", ".json", ".docx"})
 WHOLE_NUMBER = re.compile(r"0*(\d+)(?:[.,]0+)?")
 
 Matches = list[list[int]]
@@ -16,7 +15,8 @@ Matches = list[list[int]]
 class Index:
     """Finds recordings by a name as a person or a spreadsheet would write it."""
 
-    def __init__(self, names: Iterable[tuple[int, str]]) -> None:
+    def __init__(self, names: Iterable[tuple[int, str]], suffixes: Collection[str]) -> None:
+        self.suffixes = suffixes
         self._exact: dict[str, dict[int, None]] = defaultdict(dict)
         self._loose: dict[str, dict[int, None]] = defaultdict(dict)
         self._by_number: dict[str, dict[int, str]] = defaultdict(dict)
@@ -39,8 +39,7 @@ class Index:
             return list(self._exact[cell])
         name = folded(cell).replace("\\", "/")
         stem, dot, suffix = name.rpartition(".")
-        has_suffix = dot + suffix in AUDIO_SUFFIXES or dot + suffix in _TEXT_SUFFIXES
-        for spelling in (name, stem) if has_suffix else (name,):
+        for spelling in (name, stem) if dot + suffix in self.suffixes else (name,):
             for tail in _tails(spelling):
                 if found := self._loose.get(tail):
                     # A path is not theirs if it fits none of several namesakes, or names another's folder.

@@ -24,7 +24,7 @@ def with_metadata(
     """The recordings, now all with the same columns, each of one type; and notices."""
     rows = [dict(recording.metadata) for recording in recordings]
     notices = _fill_subjects(recordings, rows, subject_pattern) if subject_pattern else []
-    notices += label_tables.join(recordings, rows, tables)
+    notices += label_tables.join(recordings, rows, tables, hooks)
     _fill_from_transcripts(recordings, rows, hooks)
     columns: dict[str, list[Cell]] = {}
     for name in dict.fromkeys(name for row in rows for name in row):

@@ -68,8 +68,9 @@ class Neighbours:
     def _covering(self, folder: Path) -> dict[str, list[File]]:
         if folder not in self._shared_turns:
             self._shared_turns[folder] = defaultdict(list)
+            suffixes = self._hooks.suffixes_where(lambda format: format.covers)
             for name in (name for names in self._listing(folder).values() for name in names):
-                if name.lower().endswith(".rttm") and (file := classify(folder / name, self._hooks)):
+                if name.lower().endswith(suffixes) and (file := classify(folder / name, self._hooks)):
                     for key in recordings_named_in(file):
                         self._shared_turns[folder][key].append(file)
         return self._shared_turns[folder]

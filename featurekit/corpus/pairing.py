@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from itertools import combinations
 
 from featurekit.contract.problem import FeaturekitError
-from featurekit.contract.sources import decode_text
+from featurekit.contract.sources import resolved
 from featurekit.corpus.files import File, Folder, folded, listed, shared_depth
 from featurekit.corpus.places import Places
 
@@ -45,7 +45,7 @@ def pair(files: Sequence[File], places: Places) -> tuple[list[Bundle], list[File
 
 
 def _share_turns(files: Iterable[File], bundles: Sequence[Bundle]) -> list[File]:
-    """Give each recording without turns the nearest RTTM file that names it. Returns the unused files."""
+    """Give each recording without turns the nearest turn file that names it. Returns the unused files."""
     files = list(files)
     naming: dict[str, list[File]] = defaultdict(list)
     for file in files:
@@ -62,11 +62,8 @@ def _share_turns(files: Iterable[File], bundles: Sequence[Bundle]) -> list[File]
 
 
 def recordings_named_in(file: File) -> set[str]:
-    """An RTTM file may cover many recordings, which the second field of each line names."""
-    if file.path.suffix.lower() != ".rttm" or not file.path.is_file():
-        return set()
-    lines = (line.split(maxsplit=2) for line in decode_text(file.path.read_bytes()).splitlines())
-    return {folded(fields[1]) for fields in lines if len(fields) == 3}
+    covers = file.format.covers if file.format else None
+    return set(map(folded, resolved(covers)(file.path))) if covers and file.path.is_file() else set()
 
 
 def richest(files: Sequence[File]) -> File | None:

@@ -35,6 +35,10 @@ class Hooks:
     def transcript_suffixes(self) -> frozenset[str]:
         return frozenset(self._transcript_formats)
 
+    def suffixes_where(self, wanted: Callable[[TranscriptFormat], object]) -> tuple[str, ...]:
+        claims = self._transcript_formats.items()
+        return tuple(suffix for suffix, claimants in claims if any(wanted(one) for _, one in claimants))
+
     def transcript_format(self, suffix: str) -> TranscriptFormat:
         found: TranscriptFormat = self._only("transcript format", suffix, self._transcript_formats)
         return found

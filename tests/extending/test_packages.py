@@ -92,6 +92,19 @@ def test_a_package_adds_the_conventions_of_its_corpus(tmp_path, outside, monkeyp
     assert f"To use the turns in {tmp_path / 'who'}" in layouts.search_folder(tmp_path / "a").notices[0]
 
 
+def test_a_packages_formats_are_shared_and_joined_as_the_built_in_ones_are(tmp_path, outside, monkeypatch):
+    monkeypatch.syspath_prepend(outside)
+    files = {"a.bars": "", "b.bars": "", "all.rota": "a PAR 0 1", "labels.csv": "id,dx\na.bars,ad\nb.bars,cn"}
+    for name, text in files.items():
+        (tmp_path / name).write_text(text)
+    for inputs in (tmp_path, sorted(tmp_path.glob("*.bars"))):
+        found = featurekit.find_recordings(inputs, metadata=tmp_path / "labels.csv")
+        assert [(one.turns, one.metadata["dx"]) for one in found] == [
+            (tmp_path / "all.rota", "ad"),
+            (None, "cn"),
+        ]
+
+
 def test_a_package_replaces_the_vad_and_adds_formats_a_corpus_reader_and_an_observer(tmp_path, outside):
     env = environment(outside)
     study = tmp_path / "study"

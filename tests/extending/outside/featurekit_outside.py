@@ -34,6 +34,20 @@ def read_bars(file):
     )
 
 
+def read_rota(file):
+    rows = [line.split() for line in file.text.splitlines()]
+    turns = (
+        Utterance("", (), who, float(start), float(end))
+        for name, who, start, end in rows
+        if name == file.recording
+    )
+    return Transcript(tuple(turns))
+
+
+def recordings_in_rota(path):
+    return [line.split()[0] for line in path.read_text().splitlines()]
+
+
 def write_lines(table, path):
     rows = [
         {"id": id, **dict(zip(table.names, row, strict=True))}
@@ -52,7 +66,10 @@ class Printer:
 
 @featurekit.hookimpl
 def featurekit_transcript_formats():
-    return [TranscriptFormat("bars", (".bars",), read_bars)]
+    return [
+        TranscriptFormat("bars", (".bars",), "featurekit_outside:read_bars"),
+        TranscriptFormat("rota", (".rota",), read_rota, holds="turns", covers=recordings_in_rota),
+    ]
 
 
 @featurekit.hookimpl

@@ -21,7 +21,14 @@ def featurekit_transcript_formats() -> list[TranscriptFormat]:
         TranscriptFormat("srt", (".srt",), f"{_HERE}.subtitles:read_srt", 20),
         TranscriptFormat("text", (".txt", ".lab"), f"{_HERE}.plain_text:read", 0, timed=False),
         TranscriptFormat("docx", (".docx",), f"{_HERE}.word_document:read", -10, timed=False),
-        TranscriptFormat("rttm", (".rttm",), f"{_HERE}.turn_files:read_rttm", 10, holds="turns"),
+        TranscriptFormat(
+            "rttm",
+            (".rttm",),
+            f"{_HERE}.turn_files:read_rttm",
+            10,
+            holds="turns",
+            covers=f"{_HERE}.turn_files:recordings_in_rttm",
+        ),
         TranscriptFormat(
             "segmentation",
             (".csv",),

@@ -5,6 +5,8 @@ import io
 import math
 import statistics
 import unicodedata
+from collections.abc import Iterator
+from pathlib import Path
 
 from featurekit import Problem, Transcript, TranscriptFile, Utterance
 from featurekit_plugins.formats.transcripts import peeks
@@ -28,11 +30,19 @@ def read_rttm(file: TranscriptFile) -> Transcript:
     return _in_order(named[0] if named else next(iter(recordings.values())))
 
 
+def recordings_in_rttm(path: Path) -> set[str]:
+    """From damaged lines too, so that their recording fails and is not measured whole."""
+    return {fields[1] for _, fields in _rttm_lines(TranscriptFile(path.read_bytes())) if len(fields) > 2}
+
+
+def _rttm_lines(file: TranscriptFile) -> Iterator[tuple[int, list[str]]]:
+    return enumerate(map(str.split, file.text.split("\n")), 1)
+
+
 def _recordings(file: TranscriptFile) -> dict[str, list[Utterance]]:
     """The turns of each recording that an RTTM file names."""
     recordings: dict[str, list[Utterance]] = {}
-    for number, line in enumerate(file.text.split("\n"), 1):
-        fields = line.split()
+    for number, fields in _rttm_lines(file):
         if fields and fields[0].upper() == "SPEAKER":
             extra = max(len(fields) - 10, 0)  # A recording's name may hold spaces.
             name, rest = " ".join(fields[1 : 2 + extra]), fields[2 + extra :]
