@@ -12,14 +12,13 @@ from featurekit.contract.problem import FeaturekitError, unknown
 from featurekit.contract.recording import Cell
 from featurekit.records.base import Array
 from featurekit.support.phrases import some
-
-_GAPS = {"", "na", "n/a", "#n/a", "nan", "<na>", "null", "?", "."}
+from featurekit.tables.cells import NO_LABEL
 
 
 def folded(cell: Cell) -> str:
     """What two spellings of one label share. Empty for a gap."""
     text = "" if cell is None else " ".join(unicodedata.normalize("NFKC", str(cell)).casefold().split())
-    return "" if text in _GAPS else text
+    return "" if text in NO_LABEL else text
 
 
 def number(text: str) -> float:

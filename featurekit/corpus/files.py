@@ -14,6 +14,7 @@ from featurekit.contract.problem import FeaturekitError
 from featurekit.contract.sources import TranscriptFormat
 from featurekit.installed.hook_calls import Hooks
 from featurekit.support.phrases import from_here, some
+from featurekit.tables.grid import opens_like_a_table
 
 Folder = tuple[str, ...]
 """The parts of an absolute path."""
@@ -25,7 +26,6 @@ _MATRIX_SUFFIXES = tables.SUFFIXES | {".parquet", ".npz", ".arff"}
 _TOOL_FOLDERS = ("__MACOSX", "__pycache__", "node_modules", "site-packages", "$RECYCLE.BIN", "@eaDir")
 _ENVIRONMENT_MARKS = frozenset({"pyvenv.cfg", "conda-meta"})
 _TABLE_NAME = re.compile(r"(^|[ _-])(meta[ _-]?data|manifest)([ _-]|$)|^labels$")
-_TABLE_HEAD = re.compile(rb'\W*(id|file|filename|\w+[ _]id)"? *[;,\t][^\r\n.?!]*[\r\n]', re.IGNORECASE)
 
 
 @dataclass(frozen=True, eq=False, slots=True)
@@ -136,12 +136,7 @@ def is_table_in_text(file: File) -> bool:
     """Whether a .txt file is a table, and not what somebody said."""
     if file.path.suffix.lower() != ".txt":
         return False
-    head = _head(file.path).replace(b"\0", b"")
-    rows = [line.split(b";") for line in head.splitlines()[:-1] if line.strip()]
-    has_grid = len(rows) > 1 and all(
-        len(row) == len(rows[0]) > 2 and all(len(cell.split()) <= 2 for cell in row) for row in rows
-    )
-    return has_grid or bool(_TABLE_NAME.search(file.key) or _TABLE_HEAD.match(head))
+    return bool(_TABLE_NAME.search(file.key)) or opens_like_a_table(_head(file.path))
 
 
 def listed(paths: Collection[object], most: int = 5) -> str:

@@ -15,10 +15,21 @@ _GROUPED = re.compile(
 )
 _LAST_MARK = re.compile(r"([,.])[^,.]*$")
 _FORMULA = re.compile(r"'*[=+\-@\t\r＝＋－＠]")
-_MISSING = frozenset({"", "na", "n/a", "n.a.", "nan", "<na>", "null", "#n/a", "#null!", "#div/0!", "#value!"})
+# As R, pandas and Excel write an empty cell. In another letter case, each could be something that was said.
+_BLANK = frozenset({"", "NA", "N/A", "#N/A", "NaN", "<NA>"})
+_GAP = frozenset({*map(str.lower, _BLANK), "null"})
+_MISSING = _GAP | {"n.a.", "#null!", "#div/0!", "#value!"}
+_UNKNOWN = frozenset({".", "?"})
 # These can be categories, as in + and -, so they mean "missing" only among numbers.
-_NO_NUMBER = frozenset({"-", "--", "–", "—", ".", "?", "none"})
+_NO_NUMBER = _UNKNOWN | {"-", "--", "–", "—", "none"}
+NO_LABEL = _GAP | _UNKNOWN
+"""Lower-case cells that name no class."""
 _MOST_EXACT_DIGITS = 15
+
+
+def is_blank(text: str) -> bool:
+    """Whether a cell, where any words may stand, says that there are none."""
+    return text in _BLANK
 
 
 def is_missing(text: str) -> bool:

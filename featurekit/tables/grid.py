@@ -22,6 +22,10 @@ Row = tuple[int, list[str]]
 """The row's number, as an editor or a spreadsheet shows it, and its cells."""
 
 _SEPARATORS = "\t;,|"
+_AFTER_A_NAME = "[,;\t]"
+_ID_HEADER = re.compile(
+    rf'\W*(id|file|filename|\w+[ _]id)"? *{_AFTER_A_NAME}[^\r\n.?!]*[\r\n]'.encode(), re.I
+)
 _SAMPLE_CHARACTERS = 100_000
 _OTHER_PROGRAMS = frozenset({".xls", ".ods", ".numbers", ".sav", ".dta", ".rds", ".parquet", ".json"})
 
@@ -46,13 +50,28 @@ def read_grid(path: Path) -> Grid:
     return _json_lines(text) if suffix in (".jsonl", ".ndjson") else _delimited(text)
 
 
+def separator_of(text: str) -> str:
+    """The character between the cells of a delimited table, or of one of its rows."""
+    if after_id := re.match(f"id({_AFTER_A_NAME})", text):
+        return after_id[1]
+    return max(_SEPARATORS, key=lambda one: _regularity(text[:_SAMPLE_CHARACTERS], one))
+
+
+def opens_like_a_table(head: bytes) -> bool:
+    """For text that may be speech. A grid counts only with semicolons, as spoken lists have commas."""
+    head = head.replace(b"\0", b"")
+    rows = [line.split(b";") for line in head.splitlines()[:-1] if line.strip()]
+    has_grid = len(rows) > 1 and all(
+        len(row) == len(rows[0]) > 2 and all(len(cell.split()) <= 2 for cell in row) for row in rows
+    )
+    return has_grid or bool(_ID_HEADER.match(head))
+
+
 def _delimited(text: str) -> Grid:
     if declared := re.match(r'"?sep=(.)"?[,;]*(?=[\r\n])', text):
         separator, text = declared[1], text[declared.end() :]
-    elif after_id := re.match(r"id([,;\t])", text):
-        separator = after_id[1]
     else:
-        separator = max(_SEPARATORS, key=lambda one: _regularity(text[:_SAMPLE_CHARACTERS], one))
+        separator = separator_of(text)
     return Grid(_split(text.encode(), separator), decimal_comma=separator == ";")
 
 

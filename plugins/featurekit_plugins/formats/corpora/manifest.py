@@ -17,8 +17,6 @@ _ROLES = {name: role for role, names in layouts.FILE_COLUMNS.items() for name in
     "channel": "channel",
     "speakerlabel": "speaker_label",
 }
-# As R, pandas and Excel write an empty cell. In another letter case, each could be something that was said.
-_NO_TEXT = frozenset({"NA", "N/A", "#N/A", "NaN", "<NA>"})
 _CLOCK = re.compile(r"(?:(\d{1,3}):)?(\d{1,4}):(\d\d?(?:[.,]\d+)?)")
 
 
@@ -70,7 +68,7 @@ class _Rows:
         audio, transcript, turns, file = (
             self._path(row.get(role, "")) for role in ("audio", "transcript", "turns", "file")
         )
-        text = "" if row.get("text") in _NO_TEXT else row.get("text", "")
+        text = "" if tables.is_blank(row.get("text", "")) else row["text"]
         if transcript and not self._is_file_name(transcript) and " " in row["transcript"]:
             transcript, text = None, row["transcript"]
         if file and self._neighbours.is_transcript(file):

@@ -3,6 +3,8 @@
 import re
 from pathlib import Path
 
+from featurekit import tables
+
 _WHISPER = re.compile(r'"segments"\s*:\s*\[\s*[{\]]')
 _WHISPER_OPENING = re.compile(r'\s*\{\s*"text"\s*:\s*"')
 _COLUMNS = ("speaker", "begin", "end")
@@ -36,8 +38,8 @@ def is_segmentation(path: Path) -> bool:
 def segmentation_header(text: str) -> tuple[int, str, list[int]] | None:
     """The number of lines above the header, its delimiter, and the places of speaker, begin and end."""
     for index, line in enumerate(text[:4000].split("\n")[:10]):
-        for delimiter in ",;\t|":
-            cells = [cell.strip(" \"'\u00a0").lower() for cell in line.split(delimiter)]
-            if all(column in cells for column in _COLUMNS):
-                return index, delimiter, [cells.index(column) for column in _COLUMNS]
+        delimiter = tables.separator_of(line)
+        cells = [cell.strip(" \"'\u00a0").lower() for cell in line.split(delimiter)]
+        if all(column in cells for column in _COLUMNS):
+            return index, delimiter, [cells.index(column) for column in _COLUMNS]
     return None
