@@ -11,8 +11,8 @@ from featurekit.analysis.label_columns import Cells
 from featurekit.analysis.models import Candidate
 from featurekit.analysis.protocol import INNER_FOLDS, OUTER_FOLDS, Protocol
 from featurekit.analysis.scaling import as_columns, standardise
-from featurekit.analysis.sets import QUALITY
 from featurekit.analysis.study import Study
+from featurekit.installed import registry
 from featurekit.matrix.result import Matrix
 from featurekit.records.base import Array
 
@@ -53,8 +53,9 @@ def _negligible(name: str, highest: float) -> float:
 
 
 def _conditions(matrix: Matrix) -> tuple[list[str], Array]:
-    quality = [index for index, column in enumerate(matrix.column_info) if column.plugin == QUALITY]
-    names, blocks = [matrix.table.names[index] for index in quality], [matrix.table.values[:, quality]]
+    plugin = registry.conditions_plugin()
+    measured = [index for index, column in enumerate(matrix.column_info) if column.plugin == plugin]
+    names, blocks = [matrix.table.names[index] for index in measured], [matrix.table.values[:, measured]]
     for fact in _FACTS:
         labels, block = Cells(
             fact, [matrix.provenance.get(id, {}).get(fact) for id in matrix.table.ids]

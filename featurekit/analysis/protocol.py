@@ -14,21 +14,14 @@ from featurekit.analysis.models import Candidate
 from featurekit.analysis.sets import MODALITIES, feature_sets
 from featurekit.analysis.target import Target
 from featurekit.contract.problem import FeaturekitError, unknown
+from featurekit.installed import registry
 from featurekit.matrix.result import Matrix
 from featurekit.records.base import Array
 
 Several = str | float | Iterable[str | float] | None
 """One value, a list, or text with commas."""
 
-_RECIPES: dict[str, dict[str, Any]] = {
-    "gonzalez2021": {
-        "classification": "lda,svm,forest,adaboost",
-        "regression": "ridge,pls",
-        "select": "15%,25%,50%,75%,100%",
-    },
-    "syed2021": {"classification": "logistic,svm", "regression": "pls", "sets": "each", "cv": "loso"},
-}
-_DEFAULTS = {"classification": "logistic", "regression": "ridge", "select": "100%", "sets": "all"}
+_DEFAULTS = {"classification": "logistic", "regression": "ridge", "select": "100%", "sets": "all", "top": [3]}
 OUTER_FOLDS, INNER_FOLDS = 10, 5
 
 
@@ -65,16 +58,17 @@ def make_protocol(
     matrix: Matrix, target: Target, options: Options, split: bool, notices: list[str]
 ) -> Protocol:
     """An option that is given replaces that part of the recipe."""
-    if options.recipe is not None and options.recipe not in _RECIPES:
-        raise unknown("evaluation recipe", options.recipe, _RECIPES)
-    recipe = _DEFAULTS | _RECIPES.get(options.recipe or "", {})
+    recipes = registry.evaluation_recipes()
+    if options.recipe is not None and options.recipe not in recipes:
+        raise unknown("evaluation recipe", options.recipe, recipes)
+    recipe: dict[str, Any] = _DEFAULTS | recipes.get(options.recipe or "", {})
     chosen = _names(
         options.model or recipe[target.task], "model", target, models.CLASSIFIERS, models.REGRESSORS
     )
     shares = dict.fromkeys(_share(text) for text in as_list(options.select) or as_list(recipe["select"]))
     sets = feature_sets(matrix.column_info, as_list(options.sets) or as_list(recipe["sets"]))
     inputs = list(product(sets, shares))
-    if options.recipe == "gonzalez2021" and not options.sets:
+    if recipe.get("modalities_alone") and not options.sets:
         known = {column.modality for column in matrix.column_info}
         alone = feature_sets(matrix.column_info, [name for name in MODALITIES if name in known])
         sets, inputs = alone | sets, [*product(alone, [1.0]), *inputs]
@@ -86,7 +80,7 @@ def make_protocol(
     candidates = [Candidate(model, *where) for where, model in product(inputs, chosen)]
     folds = _folds(recipe.get("cv") if options.cv is None else options.cv)
     outer, inner = (None, folds or INNER_FOLDS) if split else (folds or OUTER_FOLDS, INNER_FOLDS)
-    fusions = _fusions(options, target, len(candidates), notices)
+    fusions = _fusions(options, recipe, target, len(candidates), notices)
     return Protocol(options.recipe, sets, candidates, fusions, outer, inner)
 
 
@@ -125,13 +119,15 @@ def _folds(cv: int | str | None) -> Folds | None:
     return int(cv)
 
 
-def _fusions(options: Options, target: Target, candidates: int, notices: list[str]) -> list[Fusion]:
+def _fusions(
+    options: Options, recipe: dict[str, Any], target: Target, candidates: int, notices: list[str]
+) -> list[Fusion]:
     sizes = as_list(options.top)
     if not all(size.isdecimal() and int(size) > 0 for size in sizes):
         raise FeaturekitError(
             f"--top takes numbers of candidates, such as 3 or 3,5, not '{','.join(sizes)}'."
         )
-    tops = [int(size) for size in sizes] or ([3, 5] if options.recipe == "syed2021" else [3])
+    tops = [int(size) for size in sizes] or recipe["top"]
     if options.fuse:
         rules = _names(options.fuse, "fusion rule", target, fusion.FOR_CLASSES, fusion.FOR_NUMBERS)
         if candidates == 1:
@@ -143,10 +139,14 @@ def _fusions(options: Options, target: Target, candidates: int, notices: list[st
         if max(tops) > candidates:
             notices.append(f"There are only {candidates} candidates to fuse, not {max(tops)}.")
         wanted = [Fusion(*pair) for pair in product(rules, tops)]
-    elif options.recipe == "syed2021":
-        rules = ["confidence", "label"] if target.labels else ["mean", "median"]
-        wanted = [BEST_ALONE, *(Fusion(*pair) for pair in product(rules, tops))]
-        wanted += [] if target.positive is None else [Fusion("balanced", max(tops))]
+    elif "fuse" in recipe:
+        rules = recipe["fuse"][target.task]
+        wanted = [
+            BEST_ALONE,
+            *(Fusion(rule, top) for rule, top in product(rules, tops) if rule != "balanced"),
+        ]
+        if "balanced" in rules and target.positive is not None:
+            wanted.append(Fusion("balanced", max(tops)))
     elif sizes:
         raise FeaturekitError("--top says how many candidates to fuse. Add --fuse RULE.")
     else:

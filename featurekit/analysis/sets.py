@@ -6,19 +6,20 @@ import numpy as np
 
 from featurekit.contract.column import ColumnInfo
 from featurekit.contract.problem import FeaturekitError, unknown
+from featurekit.installed import registry
 from featurekit.records.base import Array
 
-QUALITY = "quality"
 MODALITIES = ("acoustic", "linguistic")
 
 
 def feature_sets(columns: Sequence[ColumnInfo], names: Sequence[str]) -> dict[str, Array]:
     """The column numbers of each named set. `each` stands for every set, and `a+b` joins two."""
+    plugin = registry.conditions_plugin()
     members: dict[str, list[int]] = {}
     each: dict[str, None] = {}
     for index, column in enumerate(columns):
         homes = {column.set, column.name.partition("__")[0]}
-        if column.plugin != QUALITY:
+        if column.plugin != plugin:
             homes |= {"all", column.modality} - {""}
             each[column.set] = None
         for home in homes:
@@ -29,8 +30,8 @@ def feature_sets(columns: Sequence[ColumnInfo], names: Sequence[str]) -> dict[st
             return members[name]
         if name in ("all", "each"):
             raise FeaturekitError(
-                "The matrix has only quality columns, which describe the recording and not the speaker. "
-                "Extract other features, or use them on purpose with --sets quality."
+                f"The matrix has only {plugin} columns, which describe the recording and not the speaker. "
+                f"Extract other features, or use them on purpose with --sets {plugin}."
             )
         if name in MODALITIES:
             raise FeaturekitError(

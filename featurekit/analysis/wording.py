@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from featurekit.installed import registry
+
 Metrics = dict[str, Any]
 
 SCORES = {
@@ -61,9 +63,10 @@ def method(metrics: Metrics) -> str:
 def confound(metrics: Metrics) -> str:
     check = metrics["confound"]
     if not check["checked"]:
+        plugin = registry.conditions_plugin()
         return (
-            "Recording conditions were not checked: the matrix has no quality columns, and no sidecar with "
-            "sample rates. Add the quality plugin when extracting."
+            f"Recording conditions were not checked: the matrix has no {plugin} columns, and no sidecar with "
+            f"sample rates. Add the {plugin} plugin when extracting."
         )
     if "estimate" not in check:
         return "The recording conditions that are known are the same, or nearly, for every recording."
