@@ -31,6 +31,7 @@ from .matrix.result import read as read
 from .records import spans as spans
 from .records.base import Array as Array
 from .records.base import Record as Record
+from .records.language import language_code as language_code
 from .records.sound import Audio as Audio
 from .records.sound import Pitch as Pitch
 from .records.sound import Spectrogram as Spectrogram

@@ -34,6 +34,8 @@ class Recording:
     """Whose speech to measure in this recording, in place of the run's choice."""
     metadata: Mapping[str, Cell] = field(default_factory=dict)
     notices: tuple[str, ...] = ()
+    language: str | None = None
+    """What is spoken, as a code such as "es". None if nothing states it."""
 
 
 @dataclass(frozen=True)

@@ -73,6 +73,8 @@ class TranscriptFormat:
     """What a file's headers say about the participant, such as age. Empty if it cannot be read."""
     covers: Callable[[Path], Iterable[str]] | str | None = None
     """For turn files that may serve many recordings: the stems of those that a file names."""
+    language: Callable[[Path], str | None] | str | None = None
+    """The language that a file states. None if it states none, or cannot be read."""
 
 
 @dataclass(frozen=True)

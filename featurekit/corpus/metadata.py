@@ -12,6 +12,7 @@ from featurekit.contract.recording import Cell, Recording
 from featurekit.contract.sources import resolved
 from featurekit.corpus import label_tables
 from featurekit.corpus.files import listed
+from featurekit.corpus.languages import languages
 from featurekit.installed.hook_calls import Hooks
 from featurekit.tables import number, typed_column
 
@@ -21,10 +22,12 @@ _MOST_CLASSES = 20
 def with_metadata(
     recordings: Sequence[Recording], hooks: Hooks, tables: Sequence[Path], subject_pattern: str | None
 ) -> tuple[list[Recording], list[str]]:
-    """The recordings, now all with the same columns, each of one type; and notices."""
+    """The recordings, with their languages and all with the same columns, each of one type; and notices."""
     rows = [dict(recording.metadata) for recording in recordings]
     notices = _fill_subjects(recordings, rows, subject_pattern) if subject_pattern else []
     notices += label_tables.join(recordings, rows, tables, hooks)
+    codes, unknown = languages(recordings, [row.get("language") for row in rows], hooks)
+    notices += unknown
     _fill_from_transcripts(recordings, rows, hooks)
     columns: dict[str, list[Cell]] = {}
     for name in dict.fromkeys(name for row in rows for name in row):
@@ -32,7 +35,9 @@ def with_metadata(
         columns[_free_name(str(name), columns)] = cells
         notices += _slip_notices(name, cells)
     completed = [
-        replace(recording, metadata={name: cells[index] for name, cells in columns.items()})
+        replace(
+            recording, language=codes[index], metadata={name: cells[index] for name, cells in columns.items()}
+        )
         for index, recording in enumerate(recordings)
     ]
     return completed, notices

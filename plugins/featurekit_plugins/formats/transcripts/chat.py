@@ -27,8 +27,7 @@ def parse(text: str) -> Transcript:
     tiers = list(_tiers(text))
     if text.strip() and not tiers:
         raise Problem("it has no CHAT headers or lines such as *PAR:. If it is plain text, name it .txt.")
-    languages = next((content for name, content in tiers if name == "@languages"), "")
-    language = next(iter(languages.replace(",", " ").split()), "eng").lower()
+    language = _language(tiers) or "eng"
     utterances = (
         replace(utterance, speaker=name[1:])
         for name, content in tiers
@@ -49,6 +48,15 @@ def participant_metadata(path: Path) -> dict[str, Cell]:
             found: dict[str, Cell] = {"age": _years(age), "sex": sex.lower(), "group": group}
             return {name: value for name, value in found.items() if value not in (None, "")}
     return {}
+
+
+def stated_language(path: Path) -> str | None:
+    return _language(_headers(path))
+
+
+def _language(tiers: list[tuple[str, str]]) -> str | None:
+    languages = next((content for name, content in tiers if name == "@languages"), "")
+    return next(iter(languages.lower().replace(",", " ").split()), None)
 
 
 def _headers(path: Path) -> list[tuple[str, str]]:

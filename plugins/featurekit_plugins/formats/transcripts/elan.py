@@ -13,6 +13,12 @@ _DAMAGED = "its annotations refer to times or annotations that it lacks. Save it
 def read(file: TranscriptFile) -> Transcript:
     if not file.text.strip():
         return Transcript(())
+    tiers, language = tiers_and_language(file)
+    return replace(to_transcript(tiers, file.tiers), language=language or "en")
+
+
+def tiers_and_language(file: TranscriptFile) -> tuple[list[Tier], str | None]:
+    """The language is that of the first tier of speech."""
     root = parse_xml(file.text.lstrip(), "ELAN")
     if root.tag != "ANNOTATION_DOCUMENT":
         raise Problem("it is XML, but not an ELAN annotation document. Save it again in ELAN.")
@@ -43,7 +49,7 @@ def read(file: TranscriptFile) -> Transcript:
         if parent in parents or grandparent:
             tiers[name] = replace(tiers[name], is_annotation=True)
     languages = (elements[name].get("LANG_REF") for name in elements if name in parents)
-    return replace(to_transcript(list(tiers.values()), file.tiers), language=next(languages, None) or "en")
+    return list(tiers.values()), next(languages, None)
 
 
 def _spans(root: Element) -> dict[str, tuple[float, float]]:

@@ -1,27 +1,34 @@
-"""Quick looks at files while recordings are found. Cached runs do this too, so it loads no reader."""
+"""Quick looks at files while recordings are found. Cached runs do this too, so readers load late."""
 
+import json
 import re
+from contextlib import suppress
 from pathlib import Path
 
-from featurekit import tables
+from featurekit import Problem, TranscriptFile, tables
 
 _WHISPER = re.compile(r'"segments"\s*:\s*\[\s*[{\]]')
 _WHISPER_OPENING = re.compile(r'\s*\{\s*"text"\s*:\s*"')
 _COLUMNS = ("speaker", "begin", "end")
+_LANGUAGE = re.compile(r"^Language: *([a-z]{2,3})\b", re.M | re.I)
+_LANGUAGE_LINE = re.compile(r"^[ \t]*@?languages? ?:", re.M | re.I)
+_LAST_KEY = re.compile(rb'"language"\s*:\s*"([\w-]+)"\s*\}\s*$')
+_TIER_WITH_LANGUAGE = re.compile(rb"<TIER\s[^<]*LANG_REF")
 _PEEK_BYTES = 200_000
+_WHOLE_BYTES = 20_000_000
 
 
-def first_bytes(path: Path) -> bytes:
+def first_bytes(path: Path, most: int = _PEEK_BYTES) -> bytes:
     try:
         with path.open("rb") as file:
-            return file.read(_PEEK_BYTES)
+            return file.read(most)
     except OSError:
         return b""
 
 
 def ascii_opening(path: Path) -> str:
     """In any encoding, this is enough to know a file's kind without loading a decoder."""
-    return first_bytes(path).replace(b"\0", b"").decode("ascii", errors="ignore")
+    return first_bytes(path).replace(b"\0", b"").decode("ascii", errors="ignore").replace("\r", "\n")
 
 
 def is_whisper_output(path: Path) -> bool:
@@ -32,7 +39,7 @@ def is_whisper_output(path: Path) -> bool:
 
 
 def is_segmentation(path: Path) -> bool:
-    return segmentation_header(ascii_opening(path).replace("\r", "\n")) is not None
+    return segmentation_header(ascii_opening(path)) is not None
 
 
 def segmentation_header(text: str) -> tuple[int, str, list[int]] | None:
@@ -43,3 +50,40 @@ def segmentation_header(text: str) -> tuple[int, str, list[int]] | None:
         if all(column in cells for column in _COLUMNS):
             return index, delimiter, [cells.index(column) for column in _COLUMNS]
     return None
+
+
+def language_above_cues(text: str) -> str | None:
+    found = _LANGUAGE.search(text.partition("-->")[0])
+    return found[1] if found else None
+
+
+def subtitle_language(path: Path) -> str | None:
+    return language_above_cues(ascii_opening(path))
+
+
+def whisper_language(path: Path) -> str | None:
+    data = first_bytes(path, _WHOLE_BYTES)
+    if last := _LAST_KEY.search(data[-100:]):  # Where Whisper writes it, so its words need not be parsed.
+        return last[1].decode()
+    with suppress(ValueError, RecursionError, AttributeError):
+        language = json.loads(TranscriptFile(data).text).get("language")
+        return language if isinstance(language, str) else None
+    return None
+
+
+def elan_language(path: Path) -> str | None:
+    data = first_bytes(path, _WHOLE_BYTES)
+    if _TIER_WITH_LANGUAGE.search(data.replace(b"\0", b"")):
+        from featurekit_plugins.formats.transcripts import elan
+
+        with suppress(Problem):
+            return elan.tiers_and_language(TranscriptFile(data))[1]
+    return None
+
+
+def text_language(path: Path) -> str | None:
+    if not _LANGUAGE_LINE.search(ascii_opening(path)):
+        return None
+    from featurekit_plugins.formats.transcripts import plain_text
+
+    return plain_text.stated_language(path)

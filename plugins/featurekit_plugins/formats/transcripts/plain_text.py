@@ -3,9 +3,10 @@
 import re
 from dataclasses import replace
 from itertools import pairwise
+from pathlib import Path
 
 from featurekit import Problem, Transcript, TranscriptFile, Utterance
-from featurekit_plugins.formats.transcripts import chat, subtitles, tiers
+from featurekit_plugins.formats.transcripts import chat, peeks, subtitles, tiers
 from featurekit_plugins.formats.transcripts.line_labels import CLOCK, is_name, is_role, split_labels
 from featurekit_plugins.speakers.roles import ROLE_NAMES
 
@@ -63,6 +64,13 @@ def parse(text: str) -> Transcript:
     if _CUE.search(text):
         return subtitles.parse(text, webvtt=text.lstrip().startswith("WEBVTT"))
     return _lines(text)
+
+
+def stated_language(path: Path) -> str | None:
+    opening = peeks.ascii_opening(path)
+    if _CHAT.search(opening):
+        return chat.stated_language(path)
+    return peeks.language_above_cues(opening) if _CUE.search(opening) else None
 
 
 def _lines(text: str) -> Transcript:

@@ -10,16 +10,32 @@ _HERE = "featurekit_plugins.formats.transcripts"
 def featurekit_transcript_formats() -> list[TranscriptFormat]:
     return [
         TranscriptFormat(
-            "chat", (".cha",), f"{_HERE}.chat:read", 70, metadata=f"{_HERE}.chat:participant_metadata"
+            "chat",
+            (".cha",),
+            f"{_HERE}.chat:read",
+            70,
+            metadata=f"{_HERE}.chat:participant_metadata",
+            language=f"{_HERE}.chat:stated_language",
         ),
-        TranscriptFormat("elan", (".eaf",), f"{_HERE}.elan:read", 60),
+        TranscriptFormat("elan", (".eaf",), f"{_HERE}.elan:read", 60, language=peeks.elan_language),
         TranscriptFormat("textgrid", (".textgrid",), f"{_HERE}.textgrid:read", 50),
         TranscriptFormat(
-            "whisper", (".json",), f"{_HERE}.whisper_json:read", 40, recognises=peeks.is_whisper_output
+            "whisper",
+            (".json",),
+            f"{_HERE}.whisper_json:read",
+            40,
+            recognises=peeks.is_whisper_output,
+            language=peeks.whisper_language,
         ),
-        TranscriptFormat("vtt", (".vtt",), f"{_HERE}.subtitles:read_vtt", 30),
-        TranscriptFormat("srt", (".srt",), f"{_HERE}.subtitles:read_srt", 20),
-        TranscriptFormat("text", (".txt", ".lab"), f"{_HERE}.plain_text:read", 0, timed=False),
+        TranscriptFormat(
+            "vtt", (".vtt",), f"{_HERE}.subtitles:read_vtt", 30, language=peeks.subtitle_language
+        ),
+        TranscriptFormat(
+            "srt", (".srt",), f"{_HERE}.subtitles:read_srt", 20, language=peeks.subtitle_language
+        ),
+        TranscriptFormat(
+            "text", (".txt", ".lab"), f"{_HERE}.plain_text:read", 0, timed=False, language=peeks.text_language
+        ),
         TranscriptFormat("docx", (".docx",), f"{_HERE}.word_document:read", -10, timed=False),
         TranscriptFormat(
             "rttm",

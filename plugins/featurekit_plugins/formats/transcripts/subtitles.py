@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from featurekit import Problem, Transcript, TranscriptFile, Utterance
+from featurekit_plugins.formats.transcripts import peeks
 from featurekit_plugins.formats.transcripts.line_labels import is_name, is_role, split_labels
 
 _TIME = r"(?:(\d{1,4}):)?([0-5]?\d):([0-5]?\d)(?:[.,:](\d{1,3}))?"
@@ -16,7 +17,6 @@ _VOICE = re.compile(r"<v(?:\.[^\s<>]*)?\s([^<>]{1,100})>", re.I)
 _DIALOGUE_DASH = re.compile(r"^(?:[-–]|>>) *")
 _STYLE = re.compile(r"</?(?:[biuc]|font|\d[\d:.]*)(?:[ .][^<>]{0,100})?>|\{\\[^{}]{0,100}\}", re.I)
 _OLD_TEAMS = re.compile(r"^ *\d:\d:\d\d?\.\d+ *-->", re.M)
-_LANGUAGE = re.compile(r"^Language: *([a-z]{2,3})\b", re.M | re.I)
 
 
 @dataclass
@@ -49,10 +49,8 @@ def parse(text: str, *, webvtt: bool) -> Transcript:
         Utterance.from_text(" ".join(lines), speaker=speaker, start=cue.start, end=cue.end)
         for cue, speaker, lines in parts
     )
-    language = _LANGUAGE.search(text.partition("-->")[0])
-    return Transcript(
-        tuple(one for one in utterances if one.has_speech), language=language[1] if language else "en"
-    )
+    language = peeks.language_above_cues(text) or "en"
+    return Transcript(tuple(one for one in utterances if one.has_speech), language=language)
 
 
 def _cues(lines: list[str], webvtt: bool) -> Iterator[_Cue]:
