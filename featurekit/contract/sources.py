@@ -1,4 +1,4 @@
-"""The raw inputs that steps can name: `audio_source`, `transcript_source`, `turns_source`, `speaker`."""
+"""A recording's files, as steps and readers get them."""
 
 import pkgutil
 import re

@@ -76,7 +76,7 @@ def make_jobs(recordings: Sequence[Recording], config: Config, targets: Sequence
             unopened
             | {
                 "speaker": source(recording.speaker_label or config.speaker),
-                "language": source(None),
+                "language": source(recording.language),
                 "recognise": source(recognised),
             },
             list(targets),

@@ -6,7 +6,7 @@ from typing import ClassVar, Literal
 
 from pydantic import field_validator
 
-from featurekit import Step, Token, Transcript, Turns, Utterance, needs, tokenize
+from featurekit import Step, Token, Transcript, Turns, Utterance, language_code, needs, tokenize
 from featurekit_plugins.speakers import timeline
 from featurekit_plugins.speakers.choice import is_everyone, lacks_labels, with_choice
 
@@ -33,7 +33,7 @@ class ChosenWords(Step):
     @field_validator("language")
     @classmethod
     def _known_language(cls, name: str | None) -> str | None:
-        if name and not re.fullmatch(r"[a-z]{2,3}", code := _language_code(name)):
+        if name and not re.fullmatch(r"[a-z]{2,3}", code := language_code(name)):
             raise ValueError("give the language as a code, such as en, es or zh")
         return name and code
 
@@ -66,7 +66,7 @@ class ChosenWords(Step):
             transcript = timeline.with_speakers(transcript, speaker_turns.labelled, speaker_turns.roles)
         if unchosen:
             transcript = with_choice(transcript, speaker)
-        language = self.language or language or _language_code(transcript.language)
+        language = self.language or language or language_code(transcript.language)
         utterances = transcript.utterances
         if language != "en" and not transcript.coded:
             utterances = tuple(_with_fillers_of(language, one) for one in utterances)
@@ -82,18 +82,6 @@ class ChosenWords(Step):
             notices=(*transcript.notices, *_notices(transcript, speaker)),
             facts=transcript.facts | facts,
         )
-
-
-def _language_code(name: str) -> str:
-    name = name.strip().lower()
-    if name in ("", "en", "eng", "english", "und"):
-        return "en"
-    import langcodes
-
-    try:
-        return langcodes.Language.get(name).language or "en"
-    except (ValueError, AssertionError):
-        return name[:20]
 
 
 def _with_fillers_of(language: str, utterance: Utterance) -> Utterance:

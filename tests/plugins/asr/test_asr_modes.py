@@ -193,3 +193,9 @@ def test_a_later_run_needs_neither_the_network_nor_torch(study, extract):
     )
     assert done.returncode == 0, done.stderr
     assert "kitchen" in (study / "out" / "s03.json").read_text()
+
+
+def test_a_recording_in_another_language_is_not_heard_as_english(study, extract):
+    (study / "list.csv").write_text("audio,language\ns03.ogg,spa\ns04.ogg,English\n")
+    with pytest.warns(UserWarning, match="1 of 2.*s03.ogg: its language is 'es'.*asr.language=es"):
+        assert np.isnan(words(extract(study / "list.csv"))).tolist() == [True, False]

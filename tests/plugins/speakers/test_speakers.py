@@ -227,3 +227,11 @@ def test_a_recording_in_which_only_the_interviewer_was_recognised_is_named():
 def test_a_missing_transcript_names_both_remedies():
     with pytest.raises(Problem, match=r"--asr missing.*--asr all"):
         featurekit.compute(featurekit.Recording("a"), "transcript", asr="never")
+
+
+def test_the_language_is_the_options_or_else_the_recordings_or_else_the_files(chat):
+    def language(stated=None, **options):
+        recording = featurekit.Recording("a", transcript=chat("PAR hola .", language="spa"), language=stated)
+        return featurekit.compute(recording, "transcript", options={"transcript": options}).language
+
+    assert [language(), language("CAT"), language("CAT", language="glg")] == ["es", "ca", "gl"]
