@@ -28,6 +28,7 @@ class Mfcc(Feature):
     """
 
     reference: ClassVar[str] = f"{GONZALEZ_2021}, section 2.1"
+    libraries: ClassVar[tuple[str, ...]] = ("scipy",)
 
     frames: Frames = "speech"
     """Average over the frames with speech, or over all."""
@@ -64,12 +65,9 @@ class Mfcc(Feature):
 
 def cepstrum(mel_db: Array) -> Array:
     """Shape (frames, bands) to (frames, COEFFICIENTS)."""
-    bands = mel_db.shape[1]
-    basis = np.sqrt(2 / bands) * np.cos(
-        np.pi / bands * np.outer(np.arange(bands) + 0.5, np.arange(COEFFICIENTS))
-    )
-    basis[:, 0] /= np.sqrt(2)
-    coefficients: Array = mel_db @ basis
+    from scipy.fft import dct
+
+    coefficients: Array = dct(mel_db.astype(float), norm="ortho", overwrite_x=True)[:, :COEFFICIENTS]
     return coefficients
 
 
