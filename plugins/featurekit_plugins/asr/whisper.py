@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from featurekit import Array, FeaturekitError, models
+from featurekit_plugins.neural.memory import halving
 from featurekit_plugins.neural.pretrained import LOCAL, loading
 
 SAMPLE_RATE = 16_000
@@ -126,17 +127,7 @@ class Listener:
 
     def hear(self, windows: list[Array]) -> list[Reading]:
         """One reading for each array of 16 kHz samples. A batch that exhausts the GPU's memory is halved."""
-        try:
-            return self._hear(windows)
-        except RuntimeError as error:
-            if "out of memory" not in str(error).lower():
-                raise
-            if len(windows) == 1:
-                raise FeaturekitError(
-                    "The GPU has too little free memory for this Whisper model. Use a smaller asr.model "
-                    "or --device cpu."
-                ) from error
-        return self.hear(windows[: len(windows) // 2]) + self.hear(windows[len(windows) // 2 :])
+        return halving(self._hear, windows)
 
     def _hear(self, windows: list[Array]) -> list[Reading]:
         from faster_whisper.audio import pad_or_trim

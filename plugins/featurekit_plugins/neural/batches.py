@@ -8,8 +8,9 @@ from dataclasses import dataclass
 from itertools import chain, groupby, islice
 from typing import TypeVar
 
-from featurekit import Array, FeaturekitError, resources
-from featurekit_plugins.neural.device import full_precision, is_out_of_memory
+from featurekit import Array, resources
+from featurekit_plugins.neural.device import full_precision
+from featurekit_plugins.neural.memory import halving
 
 _T = TypeVar("_T")
 _Batch = list[tuple[int, Array]]
@@ -76,18 +77,10 @@ class Batcher:
 
     def _forward(self, batch: _Batch) -> _Batch:
         numbers, windows = [number for number, _ in batch], [window for _, window in batch]
-        try:
-            return list(zip(numbers, self.forward(windows), strict=True))
-        except RuntimeError as error:
-            if not is_out_of_memory(error):
-                raise
-            if len(batch) == 1:
-                raise FeaturekitError(
-                    "The GPU has too little free memory for this model. Use --device cpu or a smaller model."
-                ) from error
-        # Outside the handler, whose traceback holds on to the failed batch's tensors.
-        self.limit = min(self.limit, max(map(len, windows)) * len(batch) // 2)
-        return [pair for smaller in self._batches(batch) for pair in self._forward(smaller)]
+        return list(zip(numbers, halving(self.forward, windows, self._lower_limit), strict=True))
+
+    def _lower_limit(self, too_large: list[Array]) -> None:
+        self.limit = min(self.limit, max(map(len, too_large)) * len(too_large) // 2)
 
 
 def _use_cores(count: int) -> None:

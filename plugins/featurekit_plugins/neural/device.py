@@ -26,13 +26,6 @@ def torch_device(asked: str) -> str:
     return asked
 
 
-def is_out_of_memory(error: RuntimeError) -> bool:
-    import torch
-
-    # Apple's backend has no exception type for it.
-    return isinstance(error, torch.OutOfMemoryError) or "out of memory" in str(error)
-
-
 @contextmanager
 def full_precision() -> Iterator[None]:
     """True float32 on the granted cores. Afterwards the caller's settings and random state are back.

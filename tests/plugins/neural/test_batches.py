@@ -64,9 +64,11 @@ def test_batches_are_halved_when_memory_runs_out(error):
             raise error
         return windows
 
-    batcher, items = Batcher(forward, limit=80), [[np.full(10, number)] for number in range(8)]
-    assert batcher.run(items, joined) == {number: [number] * 10 for number in range(8)}
-    assert sizes == [80, 40, 20, 20, 20, 20]
+    batcher, items = Batcher(forward, limit=80), [[np.full(10, number)] for number in range(12)]
+    assert batcher.run(items, joined) == {number: [number] * 10 for number in range(12)}
+    sizes.clear()
+    batcher.run(items, joined)
+    assert sizes == [20] * 6  # It remembers what fits.
     with pytest.raises(FeaturekitError, match="--device cpu"):
         batcher.run([[np.zeros(30)]], joined)
 
