@@ -1,14 +1,12 @@
 """Fetching a model from its publisher. The only code in featurekit that uses the network unasked."""
 
 import asyncio
-import hashlib
 import re
 import shutil
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import redirect_stdout
 from pathlib import Path
-from types import SimpleNamespace
 from typing import Any
 
 from featurekit.contract.problem import FeaturekitError, unknown
@@ -29,8 +27,7 @@ def fetch(name: str, known: dict[str, Any] | None, target: Path) -> Path:
     print(f"Fetching {name}{size}. This happens once.", file=sys.stderr)
     source = known["source"] if known else None
     if source == "conda-forge" or (source is None and _SPACY_NAME.fullmatch(name)):
-        with ThreadPoolExecutor(1) as thread:  # A notebook's own event loop is already running.
-            return thread.submit(asyncio.run, _from_conda_forge(name, known or {}, target)).result()
+        return _from_conda_forge(name, known or {}, target)
     if known and source == "gensim":
         return _from_gensim(known["package"])
     return _from_hub(name, known["revision"] if known else None)
@@ -57,46 +54,31 @@ def _from_hub(name: str, revision: str | None) -> Path:
     )
 
 
-async def _from_conda_forge(name: str, known: dict[str, Any], target: Path) -> Path:
+def _from_conda_forge(name: str, known: dict[str, Any], target: Path) -> Path:
     """spaCy's pipelines are not on PyPI. conda-forge has them, and its packages need no conda to unpack."""
+    import pooch
     from rattler import Gateway, package_streaming
 
     wanted = f"spacy-model-{name}={known.get('revision', _SPACY_SERIES)}"
-    (records,) = await Gateway().query([_CHANNEL], ["noarch"], [wanted], recursive=False)
+    query = Gateway().query([_CHANNEL], ["noarch"], [wanted], recursive=False)
+    with ThreadPoolExecutor(1) as thread:  # A notebook's own event loop is already running.
+        (records,) = thread.submit(asyncio.run, query).result()
     if not records:
         raise unknown("model", name, registry.named_models())
     pinned = [record for record in records if record.sha256 and record.sha256.hex() == known.get("sha256")]
     record = max(pinned or records, key=lambda one: (one.version, one.build_number))
+    checksum = known.get("sha256", (record.sha256 or b"").hex())
     shutil.rmtree(target, ignore_errors=True)
-    target.mkdir(parents=True)
     archive = target / Path(record.file_name).name
     try:
-        await _download(record.url, archive, label=name, size=record.size)
-        with archive.open("rb") as file:
-            digest = hashlib.file_digest(file, "sha256").hexdigest()
-        if digest != known.get("sha256", (record.sha256 or b"").hex()):
-            raise FeaturekitError(
-                f"The download of {name} does not match its checksum. Run the command again, or give the "
-                "path of a copy."
-            )
-        package_streaming.extract(archive, target / "package")
-    finally:
-        archive.unlink(missing_ok=True)
+        pooch.retrieve(
+            record.url, f"sha256:{checksum}", archive.name, target, progressbar=sys.stderr.isatty()
+        )
+    except ValueError as error:
+        raise FeaturekitError(
+            f"The download of {name} does not match its checksum. Run the command again, or give the path "
+            "of a copy."
+        ) from error
+    package_streaming.extract(archive, target / "package")
+    archive.unlink()
     return target / "package" / "site-packages" / name / f"{name}-{record.version}"
-
-
-async def _download(url: str, path: Path, *, label: str, size: int | None) -> None:
-    from rattler import Client, package_streaming
-    from rich.console import Console
-    from rich.progress import DownloadColumn, Progress
-
-    console = Console(stderr=True)
-    columns = (*Progress.get_default_columns(), DownloadColumn())
-    with Progress(*columns, console=console, transient=True, disable=not console.is_interactive) as bar:
-        task = bar.add_task(label, total=size)
-        with path.open("wb") as file:
-
-            def write(data: bytes) -> None:
-                bar.advance(task, file.write(data))
-
-            await package_streaming.download_to_writer(Client(), url, SimpleNamespace(write=write))
