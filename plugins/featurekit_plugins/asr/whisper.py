@@ -17,6 +17,8 @@ SAMPLE_RATE = 16_000
 # Decoding stops at 224 tokens, or a few sooner after a long prompt.
 _MOST_TOKENS = 220
 _FEWEST_ALIGNED_FRAMES = 20
+# No word is this short, and whether Whisper makes one up for so little sound depends on the processor.
+_SHORTEST_S = 0.1
 _BUFFER_MB_PER_WORKER = 400
 # Whisper's own rule for a window without speech. A prompt lowers that probability, and noise then reads "um".
 _NO_SPEECH, _NO_SPEECH_PROMPTED, _LOW_LOG_PROBABILITY = 0.6, 0.3, -1.0
@@ -126,8 +128,11 @@ class Listener:
         self._suppressed = get_suppressed_tokens(self._tokenizer, [-1])
 
     def hear(self, windows: list[Array]) -> list[Reading]:
-        """One reading for each array of 16 kHz samples. A batch that exhausts the GPU's memory is halved."""
-        return halving(self._hear, windows)
+        """One reading for each array of 16 kHz samples. A window under 0.1 s has no words."""
+        asked = [index for index, samples in enumerate(windows) if len(samples) >= _SHORTEST_S * SAMPLE_RATE]
+        readings = halving(self._hear, [windows[index] for index in asked]) if asked else []
+        heard = dict(zip(asked, readings, strict=True))
+        return [heard.get(index, Reading(())) for index in range(len(windows))]
 
     def _hear(self, windows: list[Array]) -> list[Reading]:
         from faster_whisper.audio import pad_or_trim

@@ -14,7 +14,7 @@ def halving(
     batch: list[_In],
     too_large: Callable[[list[_In]], None] = lambda batch: None,
 ) -> list[_Out]:
-    """`run(batch)`, or its halves in turn if memory runs out. `too_large` is told of each batch so divided."""
+    """`run(batch)`, or its halves in turn if memory runs out. `too_large` is told of each divided batch."""
     try:
         return run(batch)
     except RuntimeError as error:

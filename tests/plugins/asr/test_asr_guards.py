@@ -1,5 +1,7 @@
 """Whisper's faults depend on the processor, so they are injected here, into a real model's readings."""
 
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 
@@ -65,8 +67,32 @@ def test_a_faultless_window_is_heard_once(sound):
     assert len(listener.seconds) == 1
 
 
-def test_a_window_of_a_few_samples_has_no_words():
-    assert Faulty().hear([np.full(80, 0.01, dtype=np.float32)]) == [Reading(())]
+def test_a_window_of_a_few_samples_has_no_words(sound):
+    listener, few = Faulty(), np.full(80, 0.01, dtype=np.float32)
+    assert listener.hear([few]) == [Reading(())]
+    before, spoken, after = listener.hear([few, sound[0].samples()[:64_000], np.resize(few, 1599)])
+    assert spoken.words and before == after == Reading(())
+    assert listener.seconds == [4]
+
+
+@pytest.mark.parametrize(
+    ("prompt", "no_speech", "score", "kept"),
+    [("", 0.7, -1.1, False), ("", 0.7, -0.9, True), ("", 0.4, -1.1, True), ("Um.", 0.4, -1.1, False)],
+)
+def test_an_unsure_reading_of_what_is_probably_not_speech_is_dropped(
+    sound, monkeypatch, prompt, no_speech, score, kept
+):
+    model = whisper.load("openai/whisper-tiny", "cpu", 1)
+    listener, real = Listener(model, language="en", prompt=prompt, beam_size=1), model.model
+
+    def generate(*arguments, **options):
+        (result,) = real.generate(*arguments, **options)
+        return [SimpleNamespace(sequences_ids=result.sequences_ids, no_speech_prob=no_speech, scores=[score])]
+
+    others = {name: getattr(real, name) for name in ("encode", "align", "device", "device_index")}
+    monkeypatch.setattr(model, "model", SimpleNamespace(generate=generate, **others))
+    (reading,) = listener.hear([sound[0].samples()[:64_000]])
+    assert bool(reading.words) == kept
 
 
 def test_a_person_may_repeat_a_word():

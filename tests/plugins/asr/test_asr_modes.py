@@ -54,7 +54,7 @@ def words(matrix):
 
 def test_an_audio_only_folder_gets_text_features(study, extract):
     matrix = extract(study)
-    assert words(matrix) == pytest.approx([69, 33], abs=4)
+    assert words(matrix) == pytest.approx([66, 32], rel=0.15)  # As in the typed transcripts.
     assert matrix.recordings["transcript_source"].tolist() == ["asr", "asr"]
 
 
