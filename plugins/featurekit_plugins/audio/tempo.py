@@ -1,11 +1,9 @@
-"""Tempo, from the predominant local pulse.
-
-`pulse` equals `librosa.beat.plp`, and is tested against it. Calling that would cost every process a second
-of imports (and over 10 s after an install), and an hour of audio over a gigabyte.
-"""
+"""Tempo, from librosa's predominant local pulse."""
 
 import math
-from typing import ClassVar
+import warnings
+from types import SimpleNamespace
+from typing import Any, ClassVar
 
 import numpy as np
 from pydantic import Field
@@ -13,7 +11,8 @@ from pydantic import Field
 from featurekit import Array, Column, Feature, Spectrogram
 
 SLOWEST_BPM, FASTEST_BPM, WINDOW_FRAMES = 30, 300, 384
-_BLOCK_FRAMES = 2048
+# The pulse at a frame rests on the onsets up to a window away, and a peak on its neighbours too.
+_BLOCK_FRAMES, _MARGIN_FRAMES = 8192, WINDOW_FRAMES + 1
 
 
 class Tempo(Feature):
@@ -24,7 +23,7 @@ class Tempo(Feature):
 
     Onset strength is the median rise over the mel bands from one 10 ms frame to the next, in the chosen
     speaker's turns joined end to end. Each 3.84 s window picks its strongest tempo from 30 to 300 a minute,
-    and those sinusoids add up to the pulse, as in `librosa.beat.plp`. `bpm` is the pulse's peaks per minute.
+    and those sinusoids add up to the pulse (`librosa.beat.plp`). `bpm` is the pulse's peaks per minute.
     The paper gives no settings. We weight each tempo by its inverse cube root, since a steady beat is
     otherwise often read at a multiple of its rate. On speech that gives lower values than librosa's
     unweighted default, which `slow_bias=0` restores. NaN for under 2 s of audio, or with no onset.
@@ -34,6 +33,8 @@ class Tempo(Feature):
         "Grosche and Müller (2011), Extracting predominant local pulse information from music recordings, "
         "as described in Gonzalez-Atienza, Gonzalez-Lopez and Peinado (2021), section 2.1, and in librosa"
     )
+    version: ClassVar[str] = "2"
+    libraries: ClassVar[tuple[str, ...]] = ("librosa", "scipy")
 
     # A click train is as strong at twice its tempo, and falling between two bins costs up to 15%.
     slow_bias: float = Field(1 / 3, ge=0, le=2)
@@ -42,43 +43,42 @@ class Tempo(Feature):
     def columns(self) -> list[Column]:
         return [Column("bpm", "1/min", "Peaks of the predominant local pulse per minute")]
 
+    def prepare(self) -> None:
+        # Workers would each compile librosa's kernels, and can corrupt numba's cache by writing it at once.
+        beats(np.ones(WINDOW_FRAMES, dtype=np.float32), hop_s=0.01, slow_bias=self.slow_bias)
+
     def compute(self, spectrogram: Spectrogram) -> dict[str, float]:
-        onsets = onset_strength(spectrogram.mel_db)[spectrogram.measured]
+        from librosa.onset import onset_strength
+
+        onsets = onset_strength(S=spectrogram.mel_db.T, center=False, aggregate=np.median)
+        onsets = onsets[spectrogram.measured]
         minutes = len(onsets) * spectrogram.hop_s / 60
         if minutes * SLOWEST_BPM < 1 or not onsets.any():
             return {"bpm": math.nan}
-        slope = np.diff(pulse(onsets, hop_s=spectrogram.hop_s, slow_bias=self.slow_bias))
-        return {"bpm": np.count_nonzero((slope[:-1] > 0) & (slope[1:] <= 0)) / minutes}
+        return {"bpm": beats(onsets, hop_s=spectrogram.hop_s, slow_bias=self.slow_bias).sum() / minutes}
 
 
-def onset_strength(mel_db: Array) -> Array:
-    """The median over the bands of each frame's rise in dB."""
-    rises = np.diff(mel_db, axis=0, prepend=mel_db[:1]).clip(min=0)
-    rises.sort(axis=1)  # Several times faster than np.median.
-    bands = rises.shape[1]
-    strength: Array = (rises[:, (bands - 1) // 2] + rises[:, bands // 2]) / 2
-    return strength
+def beats(onsets: Array, *, hop_s: float, slow_bias: float) -> Array:
+    """Whether the pulse peaks at each frame. In blocks, since an hour at once takes over a gigabyte."""
+    from librosa.beat import plp
+    from librosa.util import localmax
 
-
-def pulse(onsets: Array, *, hop_s: float, slow_bias: float) -> Array:
-    """The predominant local pulse, one value per frame, on an arbitrary scale."""
-    bpm = 60 * np.fft.rfftfreq(WINDOW_FRAMES, hop_s)
-    bpm = bpm[(bpm >= SLOWEST_BPM) & (bpm <= FASTEST_BPM)]
-    taper = np.hanning(WINDOW_FRAMES + 1)[:-1]
-    waves = taper[:, None] * np.exp(-2j * np.pi * np.outer(np.arange(WINDOW_FRAMES) * hop_s, bpm / 60))
-    # Real and imaginary parts side by side, so that both transforms are real matrix products.
-    basis = waves.astype(np.complex64).view(np.float32)
-    padded = np.pad(onsets.astype(np.float32), (WINDOW_FRAMES // 2, WINDOW_FRAMES // 2 - 1))
-    windows = np.lib.stride_tricks.sliding_window_view(padded, WINDOW_FRAMES)
-    total = np.zeros(len(padded), dtype=np.float32)
-    for start in range(0, len(windows), _BLOCK_FRAMES):
-        tempogram = (np.ascontiguousarray(windows[start : start + _BLOCK_FRAMES]) @ basis).view(np.complex64)
-        strongest = (np.abs(tempogram) / bpm**slow_bias).argmax(axis=1)
-        # librosa's scaling leaves only the windows whose coefficient has a negative real part.
-        tempogram *= (np.arange(len(bpm)) == strongest[:, None]) & (tempogram.real < 0)
-        for offset, values in enumerate(basis @ tempogram.view(np.float32).T, start):
-            total[offset : offset + len(values)] += values
-    inside = slice(WINDOW_FRAMES // 2, WINDOW_FRAMES // 2 + len(onsets))
-    overlap = np.convolve(np.ones(len(onsets)), taper**2)
-    positive: Array = (total[inside] / overlap[inside]).clip(min=0)
-    return positive
+    prior: Any = SimpleNamespace(logpdf=lambda bpm: -slow_bias * np.log(np.maximum(bpm, 1)))
+    peaks = np.empty(len(onsets), dtype=bool)
+    for start in range(0, len(onsets), _BLOCK_FRAMES):
+        first = max(start - _MARGIN_FRAMES, 0)
+        with warnings.catch_warnings():
+            # A clip shorter than the window is padded, as it should be.
+            warnings.filterwarnings("ignore", "n_fft=.* is too large")
+            pulse = plp(
+                onset_envelope=onsets[first : start + _BLOCK_FRAMES + _MARGIN_FRAMES],
+                sr=1 / hop_s,
+                hop_length=1,
+                win_length=WINDOW_FRAMES,
+                tempo_min=SLOWEST_BPM,
+                tempo_max=FASTEST_BPM,
+                prior=prior,
+            )
+        peaks[start : start + _BLOCK_FRAMES] = localmax(pulse)[start - first :][:_BLOCK_FRAMES]
+    peaks[-1] = False  # A pulse that is still rising has not peaked.
+    return peaks

@@ -1,25 +1,23 @@
-"""Noise reduction by a stationary spectral gate.
-
-`gate` equals `noisereduce.reduce_noise(stationary=True)`, and is tested against it. Calling that would
-import torch in every process, and take longer than all the measuring that follows.
-"""
+"""Noise reduction by noisereduce's stationary spectral gate."""
 
 import math
 from dataclasses import replace
 from typing import ClassVar
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 from pydantic import Field
 
 from featurekit import Array, Audio, Step
+from featurekit_plugins.imports import import_without_torch
 from featurekit_plugins.papers import GONZALEZ_2021
 
 FFT_SIZE, HOP = 1024, 256
 NOISE_PIECE, NOISE_SHARE = 2048, 0.1
-_SMOOTH_HZ, _SMOOTH_S, _NOISE_RANGE_DB = 500, 0.05, 80
-_TAPER = np.hanning(FFT_SIZE + 1)[:-1].astype(np.float32)
-_OVERLAPS, _BLOCK_HOPS = FFT_SIZE // HOP, 256
+# Whole hops, so that every block cuts the same frames. The margin holds a frame and the mask's smoothing.
+_BLOCK, _MARGIN = 256 * HOP, 8 * HOP
+# A closed gate leaves rounding error below this, whose spectrum `centroid` would measure as if it were sound.
+_ROUNDING = 1e-15
+_EPSILON = np.finfo(float).eps
 
 
 class Denoised(Step):
@@ -35,7 +33,8 @@ class Denoised(Step):
     """
 
     reference: ClassVar[str] = f"{GONZALEZ_2021}, section 2.1; Sainburg, noisereduce 3"
-    libraries: ClassVar[tuple[str, ...]] = ("scipy",)
+    version: ClassVar[str] = "2"
+    libraries: ClassVar[tuple[str, ...]] = ("noisereduce", "scipy")
 
     threshold_sd: float = 1.5
     """How many standard deviations above the mean noise level the gate opens."""
@@ -46,8 +45,13 @@ class Denoised(Step):
         noise = noise_sample(audio)
         if not len(noise):
             return audio
-        threshold = noise_threshold(noise, deviations=self.threshold_sd)
-        gated = gate(audio.samples, threshold, sample_rate=audio.sample_rate, reduction=self.reduction)
+        gated = gate(
+            audio.samples,
+            noise,
+            sample_rate=audio.sample_rate,
+            deviations=self.threshold_sd,
+            reduction=self.reduction,
+        )
         return replace(audio, samples=gated)
 
 
@@ -64,54 +68,42 @@ def noise_sample(audio: Audio) -> Array:
     return np.array([pieces[index] for index in quietest]).ravel()
 
 
-def noise_threshold(noise: Array, *, deviations: float) -> Array:
-    """The magnitude at which the gate opens, for each frequency."""
-    db = 20 * np.log10(np.abs(_spectra(np.pad(noise, FFT_SIZE // 2))) + np.finfo(np.float32).tiny)
-    db = np.maximum(db, db.max(axis=0) - _NOISE_RANGE_DB)
-    threshold: Array = 10 ** ((db.mean(axis=0) + deviations * db.std(axis=0)) / 20)
-    return threshold
+def gate(samples: Array, noise: Array, *, sample_rate: int, deviations: float, reduction: float) -> Array:
+    """The class behind `noisereduce.reduce_noise(stationary=True)`, applied block by block.
 
+    That function writes long audio to a temporary file and, given one block at a time, learns the noise
+    again for each.
+    """
+    import scipy.signal  # noqa: F401 (its own import fails while torch is hidden)
 
-def gate(samples: Array, threshold: Array, *, sample_rate: int, reduction: float) -> Array:
-    """Works in blocks that fit the processor's cache, each with the frames around it that reach into it."""
-    from scipy.fft import irfft
-
-    bins, frames = int(_SMOOTH_HZ / (sample_rate / (FFT_SIZE / 2))), int(_SMOOTH_S * sample_rate / HOP)
-    margin = (frames + _OVERLAPS - 1) * HOP
-    padded = np.pad(samples, (margin, margin + -len(samples) % HOP))
-    scale = ((bins + 1) * (frames + 1)) ** 2
-    closed = (1 - reduction) / scale * _smooth(np.ones((2 * frames + 1, len(threshold))), bins, frames)
-    synthesis = _TAPER / (_TAPER @ _TAPER / HOP)
-    gated = np.zeros((math.ceil(len(samples) / HOP), HOP), dtype=np.float32)
-    for start in range(0, len(gated), _BLOCK_HOPS):
-        block = gated[start : start + _BLOCK_HOPS]
-        spectra = _spectra(padded[start * HOP : (start + len(block)) * HOP + 2 * margin])
-        is_open = _smooth(np.abs(spectra) > threshold, bins, frames)
-        gains = is_open * np.float32(reduction / scale) + closed.astype(np.float32)
-        pieces = irfft(spectra[frames : len(spectra) - frames] * gains) * synthesis
-        for part in range(_OVERLAPS):
-            block += pieces[_OVERLAPS - 1 - part :][: len(block), part * HOP : (part + 1) * HOP]
-    return gated.ravel()[: len(samples)]
-
-
-def _spectra(samples: Array) -> Array:
-    from scipy.fft import rfft
-
-    spectra: Array = rfft(sliding_window_view(samples, FFT_SIZE)[::HOP] * _TAPER)
-    return spectra
-
-
-def _smooth(mask: Array, bins: int, frames: int) -> Array:
-    """Sums under a triangle that reaches this far each way. The outer `frames` rows are used up."""
-    counts = np.pad(mask, ((0, 0), (bins, bins))).astype(np.uint16)
-    # Two running sums make a triangle.
-    for _ in range(2):
-        counts = _running_sum(_running_sum(counts, frames + 1).T, bins + 1).T
-    return counts
-
-
-def _running_sum(values: Array, width: int) -> Array:
-    total = values[width - 1 :].copy(order="K")
-    for shift in range(width - 1):
-        total += values[shift : shift + len(total)]
-    return total
+    gating = import_without_torch("noisereduce").spectralgate.SpectralGateStationary(
+        y=noise,
+        sr=sample_rate,
+        y_noise=None,
+        clip_noise_stationary=False,
+        n_std_thresh_stationary=deviations,
+        prop_decrease=reduction,
+        n_fft=FFT_SIZE,
+        win_length=FFT_SIZE,
+        hop_length=HOP,
+        freq_mask_smooth_hz=500,
+        time_mask_smooth_ms=50,
+        padding=None,
+        chunk_size=None,
+        time_constant_s=None,
+        tmp_folder=None,
+        use_tqdm=False,
+        n_jobs=1,
+    )
+    # noisereduce raises each frequency's levels to 80 dB under their peak, which holds the gate open through
+    # the pauses of a clean recording. Scaled down to the epsilon that it adds to them, they span less.
+    gating.noise_thresh = 20 * np.log10(_EPSILON * (10 ** (gating.noise_thresh / 20) + 1))
+    gated = np.empty_like(samples)
+    for start in range(0, len(samples), _BLOCK):
+        stop = min(start + _BLOCK, len(samples))
+        heard = samples[max(start - _MARGIN, 0) : stop + _MARGIN].astype(float)
+        padded = np.pad(heard, (max(_MARGIN - start, 0), _MARGIN))
+        block = gating.spectral_gating_stationary(_EPSILON * padded[None])[0] / _EPSILON
+        block[np.abs(block) < _ROUNDING] = 0
+        gated[start:stop] = block[_MARGIN:][: stop - start]
+    return gated

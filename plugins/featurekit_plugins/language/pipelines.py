@@ -1,12 +1,12 @@
 """Finding spaCy pipelines, and loading no more of spaCy than a run needs."""
 
 import json
-import sys
 from importlib import import_module, metadata
 from pathlib import Path
 from typing import Any
 
-from featurekit import FeaturekitError, resources
+from featurekit import FeaturekitError
+from featurekit_plugins.imports import import_without_torch
 
 
 def pipeline_folder(path: Path) -> Path:
@@ -26,14 +26,6 @@ def pipeline_meta(path: Path) -> dict[str, Any]:
 
 
 def import_spacy() -> Any:
-    """spaCy imports torch whenever it can, which takes a second, and only its extension packages use it.
-
-    spaCy never looks for torch again, so it is hidden only in a process that is featurekit's own.
-    """
-    if not resources().dedicated or "torch" in sys.modules or metadata.entry_points(group="spacy_factories"):
-        return import_module("spacy")
-    sys.modules["torch"] = None  # type: ignore[assignment]
-    try:
-        return import_module("spacy")
-    finally:
-        del sys.modules["torch"]
+    """Only spaCy's extension packages use torch."""
+    extended = metadata.entry_points(group="spacy_factories")
+    return import_module("spacy") if extended else import_without_torch("spacy")

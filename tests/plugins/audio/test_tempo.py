@@ -1,13 +1,11 @@
-from types import SimpleNamespace
-
-import librosa
 import numpy as np
 import pytest
 
-from featurekit_plugins.audio.tempo import Tempo, onset_strength, pulse
+from featurekit_plugins.audio import tempo
+from featurekit_plugins.audio.tempo import Tempo, beats
 from featurekit_plugins.dsp.spectrogram import SharedSpectrogram
-from sounds import RATE, audio_of, clicks, noise
-from support import STUDY, measure
+from sounds import audio_of, clicks, noise
+from support import measure
 
 
 def test_120_clicks_a_minute():
@@ -21,14 +19,21 @@ def test_other_tempi(hiss):
     assert [Tempo().compute(one)["bpm"] for one in spectra] == pytest.approx(list(tempi), abs=3)
 
 
-@pytest.mark.parametrize("slow_bias", [0, 1 / 3])
-def test_the_pulse_is_librosas(slow_bias):
-    spectrogram = measure("spectrogram", audio=STUDY / "s03.ogg", sample_rate=None)
-    onsets = librosa.onset.onset_strength(S=spectrogram.mel_db.T, center=False, aggregate=np.median)
-    prior = SimpleNamespace(logpdf=lambda bpm: -slow_bias * np.log(np.maximum(bpm, 1)))
-    expected = librosa.beat.plp(onset_envelope=onsets, sr=RATE, hop_length=160, prior=prior)
-    assert onset_strength(spectrogram.mel_db) == pytest.approx(onsets, abs=1e-4)
-    ours = pulse(onsets, hop_s=0.01, slow_bias=slow_bias)
-    assert ours / ours.max() == pytest.approx(expected, abs=0.01)
-    peaks = librosa.util.localmax(expected)[:-1].sum()
-    assert Tempo(slow_bias=slow_bias).compute(spectrogram)["bpm"] == pytest.approx(6000 * peaks / len(onsets))
+@pytest.mark.filterwarnings("error")
+def test_a_clip_shorter_than_the_window_is_measured_without_a_warning():
+    assert Tempo().compute(SharedSpectrogram().compute(audio_of(clicks(200, 3))))["bpm"] == pytest.approx(
+        200, abs=21
+    )
+
+
+def test_each_click_of_a_long_train_that_changes_tempo_is_one_beat():
+    assert measure("tempo", audio=np.r_[clicks(90, 100), clicks(150, 100)])["bpm"] == pytest.approx(
+        120, abs=1
+    )
+
+
+def test_blocks_do_not_move_the_beats(monkeypatch):
+    onsets = np.random.default_rng(0).exponential(size=5000).astype(np.float32)
+    whole = beats(onsets, hop_s=0.01, slow_bias=1 / 3)
+    monkeypatch.setattr(tempo, "_BLOCK_FRAMES", 300)
+    assert np.array_equal(beats(onsets, hop_s=0.01, slow_bias=1 / 3), whole)

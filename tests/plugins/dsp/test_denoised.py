@@ -1,9 +1,12 @@
-import noisereduce
+import tempfile
+
 import numpy as np
 import pytest
+from scipy.signal import butter, sosfilt
 
 import featurekit
-from featurekit_plugins.dsp.denoised import Denoised, noise_sample
+from featurekit_plugins.dsp import denoised
+from featurekit_plugins.dsp.denoised import Denoised, gate
 from featurekit_plugins.speakers.energy_vad import EnergyVad
 from sounds import RATE, audio_of, noise, silence, sine, voice
 from support import STUDY, measure
@@ -13,24 +16,45 @@ def db(samples):
     return 10 * np.log10(np.mean(np.square(samples)))
 
 
-@pytest.mark.parametrize(
-    ("length", "deviations", "reduction"), [(None, 1.5, 1), (65_536, 1, 0.7), (65_537, 2, 1), (2048, 1.5, 1)]
-)
-def test_the_gate_is_noisereduces(length, deviations, reduction):
-    speech = measure("audio", audio=STUDY / "s04.ogg", sample_rate=None).samples
-    audio = audio_of((speech + noise(len(speech) / RATE, 0.005))[:length])
-    expected = noisereduce.reduce_noise(
-        audio.samples,
-        RATE,
-        stationary=True,
-        y_noise=noise_sample(audio),
-        n_std_thresh_stationary=deviations,
-        prop_decrease=reduction,
-        padding=4096,  # Whole hops, so that both cut the same frames.
-    )
-    ours = Denoised(threshold_sd=deviations, reduction=reduction).compute(audio).samples
-    assert ours.dtype == np.float32
-    assert db(ours - expected) < db(expected) - 60
+def gated(samples, sample, *, reduction=1.0):
+    return gate(samples, sample, sample_rate=RATE, deviations=1.5, reduction=reduction)
+
+
+@pytest.mark.parametrize("length", [2048, 65_536, 65_537, 200_000])
+@pytest.mark.parametrize(("sample_rms", "gain"), [(1e-7, 1), (1, 0.3)], ids=["open", "closed"])
+def test_an_open_gate_passes_all_and_a_closed_one_removes_its_share(length, sample_rms, gain):
+    # Mid-band and faded, since the mask's smoothing weakens the ends of the spectrum and of the sound.
+    samples = noise(length / RATE, 0.01)
+    samples = sosfilt(butter(8, [2000, 6000], "bandpass", fs=RATE, output="sos"), samples)
+    samples = (samples * np.hanning(length)).astype(np.float32)
+    found = gated(samples, noise(1, sample_rms), reduction=0.7)
+    assert found.dtype == np.float32
+    assert db(found - gain * samples) < db(samples) - 30
+
+
+def test_blocks_leave_no_seams(monkeypatch):
+    speech = measure("audio", audio=STUDY / "s04.ogg", sample_rate=None).samples[:60_000]
+    noisy, sample = speech + noise(3.75, 0.005), noise(1, 0.005, seed=1)
+    whole = gated(noisy, sample)
+    monkeypatch.setattr(denoised, "_BLOCK", 2560)
+    assert db(gated(noisy, sample) - whole + 1e-12) < db(whole) - 100
+
+
+def test_the_gate_closes_to_digital_silence_beside_a_sound_far_above_the_noise():
+    samples = np.r_[noise(1, 0.3), noise(2, 1e-7, seed=1)]
+    assert not gated(samples, noise(1, 1e-6, seed=2))[2 * RATE :].any()
+
+
+def test_all_of_a_long_noise_sample_is_learnt():
+    hum = sine(1000, 60, amplitude=0.01)
+    sample = np.r_[noise(40, 1e-4), hum + noise(60, 1e-4)]
+    assert db(gated(hum[: 2 * RATE], sample)[RATE // 2 : -RATE // 2] + 1e-12) < db(hum) - 60
+
+
+def test_long_audio_is_not_written_to_a_temporary_file(monkeypatch, tmp_path):
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path / "absent"))
+    samples = noise(60)
+    assert db(Denoised().compute(audio_of(samples)).samples) < db(samples) - 15
 
 
 @pytest.mark.parametrize(
