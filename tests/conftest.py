@@ -10,6 +10,22 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 
+MODELS = os.environ.get("FEATUREKIT_MODELS_DIR", "")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if "data" in item.fixturenames:
+            item.add_marker("slow")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_runtest_setup(item):
+    """A quick test has nowhere to keep a model, so it can neither find nor download one."""
+    os.environ["FEATUREKIT_MODELS_DIR"] = MODELS if item.get_closest_marker("slow") else os.devnull
+
+
 @pytest.fixture(autouse=True, scope="session")
 def session_cache(tmp_path_factory):
     """Keeps fixtures of any scope out of the user's own cache."""
