@@ -11,6 +11,7 @@ from support import ROOT, STUDY
 PAGES = [*ROOT.glob("*.md"), *(ROOT / "docs").rglob("*.md"), *(ROOT / "examples").glob("*.md")]
 
 
+@pytest.mark.slow
 def test_the_generated_pages_are_current():
     pages = runpy.run_path(str(ROOT / "docs" / "generate.py"))["pages"]()
     stale = [
@@ -34,6 +35,7 @@ def test_the_plugin_tutorial_shows_the_real_file():
 
 
 @pytest.mark.parametrize("page", ["python.md", "plugin-api.md"])
+@pytest.mark.slow
 def test_python_examples_run(page, tmp_path):
     blocks = re.findall(r"```python\n(.*?)```", (ROOT / "docs" / page).read_text("utf-8"), re.DOTALL)
     assert blocks

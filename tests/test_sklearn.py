@@ -14,6 +14,7 @@ from probes import Square, calls
 from support import STUDY, write_texts
 
 
+@pytest.mark.slow
 def test_grid_search_in_parallel_extracts_each_recording_once(tmp_path, log):
     paths = sorted(write_texts(tmp_path / "study", 12).iterdir())
     pipeline = make_pipeline(FeatureExtractor([Square]), LogisticRegression())
@@ -43,6 +44,7 @@ def test_paths_that_hold_the_right_number_of_recordings_by_chance_are_refused(tm
         FeatureExtractor(Square).transform([write_texts(tmp_path, 2), STUDY / "s01.ogg", STUDY / "s01.cha"])
 
 
+@pytest.mark.slow
 def test_it_clones_pickles_and_names_its_output():
     extractor = FeatureExtractor(["pause"], options={"pause.long_s": 1}).set_output(transform="pandas")
     X = pd.DataFrame({"file": [STUDY / "s02.ogg", STUDY / "s01.ogg"]}, index=["x", "y"])

@@ -12,6 +12,7 @@ WITH_QUALITY = {"voice": (4, "acoustic"), "quality": (6, "acoustic")}
 
 
 @pytest.mark.parametrize("difference", ["noise", "rate", None])
+@pytest.mark.slow
 def test_classes_that_differ_only_in_how_they_were_recorded(tmp_path, difference):
     rng, recordings = np.random.default_rng(0), []
     for index, file in enumerate(sorted(STUDY.glob("*.ogg"))):
@@ -38,6 +39,7 @@ def test_classes_that_differ_only_in_how_they_were_recorded(tmp_path, difference
 
 
 @pytest.mark.parametrize("target", ["diagnosis", "mmse"])
+@pytest.mark.slow
 def test_quality_is_checked_and_never_predicts_by_default(synthetic, target):
     matrix = synthetic(40, sets=WITH_QUALITY)
     matrix.table.values[:, -1] += 3 * (matrix.metadata["diagnosis"] == "ad").to_numpy()
@@ -56,6 +58,7 @@ def test_a_fact_that_coincides_with_the_class_is_flagged_in_the_smallest_study(s
     assert evaluate(matrix, "diagnosis").metrics["confound"]["flagged"]
 
 
+@pytest.mark.slow
 def test_repeated_recordings_of_noise_raise_no_alarm():
     rng, subjects = np.random.default_rng(0), np.repeat(np.arange(16), 6)
     target = np.eye(2)[subjects % 2]
@@ -69,6 +72,7 @@ def test_a_condition_that_follows_the_label_within_subjects_is_found():
     assert _association(conditions, np.eye(2)[label], np.arange(40) // 2, 0)[0] <= 0.01
 
 
+@pytest.mark.slow
 def test_longer_pauses_in_one_class_are_no_confound():
     matrix = featurekit.extract(STUDY, ["pause", "quality"], metadata=STUDY / "labels.csv", jobs=1)
     found = evaluate(matrix, "group").metrics

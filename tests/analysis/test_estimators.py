@@ -77,6 +77,7 @@ def test_regressors_equal_scikit_learn(columns):
 
 
 @given(st.integers(0, 10_000), st.integers(4, 30), st.sampled_from([1, 2, 5, 40, 3000]), st.booleans())
+@pytest.mark.slow
 def test_solvers_converge_on_degenerate_data(seed, rows, columns, discrete):
     rng = np.random.default_rng(seed)
     X = rng.integers(2, size=(rows, columns)) * 1.0 if discrete else rng.standard_cauchy((rows, columns))
@@ -96,6 +97,7 @@ def test_tree_selector_keeps_what_select_from_model_keeps(synthetic):
     assert np.array_equal(TreeSelector(0.15).fit_transform(X, y), expected.transform(X))
 
 
+@pytest.mark.slow
 def test_search_is_a_scikit_learn_estimator_that_gives_evaluates_predictions(synthetic):
     matrix = synthetic(20, visits=2, signal=0.3)
     X, y, groups = matrix.features, matrix.metadata["diagnosis"], matrix.metadata["subject"]
@@ -117,6 +119,7 @@ def test_search_is_a_scikit_learn_estimator_that_gives_evaluates_predictions(syn
     st.sampled_from([3, 10, "loso"]),
     st.booleans(),
 )
+@pytest.mark.slow
 def test_folds_test_each_row_once_and_never_divide_a_subject(rows, n_splits, regression):
     subjects, y = np.array([(20, 0), (21, 1), *rows]).T
     folds = list(SubjectFolds(n_splits, regression=regression).split(y, y, subjects))
@@ -134,6 +137,7 @@ def test_every_fold_has_every_class_and_loso_trains_on_equal_counts():
 
 
 @given(st.integers(0, 10_000), st.integers(2, 4))
+@pytest.mark.slow
 def test_weighted_scores_equal_scikit_learn(seed, classes):
     rng = np.random.default_rng(seed)
     truth, weights = np.arange(24) % classes, rng.integers(1, 4, 24) * 1.0

@@ -16,6 +16,7 @@ pytestmark = pytest.mark.usefixtures("few_trees")
 WIDE = {"voice": (10, "acoustic"), "embedding": (400, "linguistic")}
 
 
+@pytest.mark.slow
 def test_this_noise_fools_a_careless_evaluation(synthetic, monkeypatch):
     monkeypatch.setattr(selection, "TREES", 100)
     matrix = synthetic(80, visits=2, sets=WIDE)
@@ -28,6 +29,7 @@ def test_this_noise_fools_a_careless_evaluation(synthetic, monkeypatch):
     assert cross_val_score(LogisticRegression(), selected_first, y, **by_subject).mean() > 0.67
 
 
+@pytest.mark.slow
 def test_every_classifier_selection_and_fusion_stays_at_chance(synthetic):
     found = evaluate(
         synthetic(80, visits=2, sets=WIDE),
@@ -45,6 +47,7 @@ def test_every_classifier_selection_and_fusion_stays_at_chance(synthetic):
     assert found["intervals"]["accuracy"][0] < 0.5 < found["intervals"]["accuracy"][1]
 
 
+@pytest.mark.slow
 def test_every_regressor_selection_and_fusion_stays_at_chance(synthetic):
     options = {"model": "ridge,pls", "select": "5%,100%", "sets": "each", "fuse": "mean,median", "cv": 4}
     found = evaluate(synthetic(80, visits=2, sets=WIDE), "mmse", **options, jobs=1).metrics
@@ -52,6 +55,7 @@ def test_every_regressor_selection_and_fusion_stays_at_chance(synthetic):
     assert all(one["rmse"] > 0.95 * found["baseline"]["rmse"] and one["pearson_r"] < 0.3 for one in scores)
 
 
+@pytest.mark.slow
 def test_leaving_one_subject_out_does_not_fall_below_chance(synthetic):
     wide = {"embedding": (1500, "linguistic")}
     scores = [
@@ -121,6 +125,7 @@ def _logistic(X, y, groups, cv):
     return _tuned(models, merit, X, y, groups, cv, "predict_proba")
 
 
+@pytest.mark.slow
 def test_a_plain_nested_loop_reproduces_the_estimate(synthetic):
     matrix = synthetic(33, visits=2, signal=0.25)
     X, groups = matrix.table.values, np.array(matrix.table.metadata["subject"])
@@ -135,6 +140,7 @@ def test_a_plain_nested_loop_reproduces_the_estimate(synthetic):
     assert result.estimate["auc"] == pytest.approx(metrics.roc_auc_score(y == "ad", probability), abs=0.002)
 
 
+@pytest.mark.slow
 def test_loso_tuning_makes_scikit_learns_choice(synthetic):
     matrix = synthetic(18, visits=2, signal=0.4, sets={"voice": (6, "acoustic")})
     X, cells = matrix.table.values, {name: np.array(column) for name, column in matrix.table.metadata.items()}
@@ -155,6 +161,7 @@ def test_loso_tuning_makes_scikit_learns_choice(synthetic):
     )
 
 
+@pytest.mark.slow
 def test_the_result_depends_on_the_seed_and_not_on_jobs(synthetic, monkeypatch):
     monkeypatch.setattr(parallel, "_WORTH_A_POOL_S", 0)
     matrix = synthetic(signal=0.2)

@@ -9,6 +9,8 @@ from typer.testing import CliRunner
 from featurekit.cli import app
 from support import ROOT
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def page(tmp_path, monkeypatch):

@@ -18,6 +18,7 @@ from support import cli
 MARKUP = "<script>document.title='ran'</script>"
 
 
+@pytest.mark.slow
 def test_the_command(synthetic, tmp_path):
     synthetic(signal=1).write(tmp_path / "features.parquet")
     done = cli("evaluate", "features.parquet", "--target", "diagnosis", "-o", "new/results", cwd=tmp_path)
@@ -40,6 +41,7 @@ def test_the_command(synthetic, tmp_path):
 
 @pytest.mark.parametrize("options", [{}, {"cv": "loso"}, {"split": "split"}])
 @pytest.mark.parametrize("target", ["diagnosis", "mmse"])
+@pytest.mark.slow
 def test_predictions_csv_gives_the_reported_scores(synthetic, tmp_path, target, options):
     matrix = synthetic(15, visits=2, signal=0.2)
     matrix.table.metadata[target][0], matrix.table.values[3] = None, np.nan
@@ -62,6 +64,7 @@ def test_predictions_csv_gives_the_reported_scores(synthetic, tmp_path, target, 
     assert list(estimate.values()) == pytest.approx(expected)
 
 
+@pytest.mark.slow
 def test_text_stays_text_in_the_spreadsheet(synthetic, tmp_path):
     matrix = synthetic(classes=("=1+1", "-ve"), subject=[f"@{row}" for row in range(24)])
     matrix.table.ids[0] = '=HYPERLINK("x")'
@@ -81,6 +84,7 @@ def test_an_input_is_never_replaced(synthetic, tmp_path):
     assert path.read_bytes() == before
 
 
+@pytest.mark.slow
 def test_a_failed_write_leaves_the_earlier_report(synthetic, tmp_path, monkeypatch):
     evaluate(synthetic(), "diagnosis", output=tmp_path)
     before, write = {path: path.read_bytes() for path in tmp_path.iterdir()}, Path.write_bytes
@@ -99,6 +103,7 @@ def test_a_failed_write_leaves_the_earlier_report(synthetic, tmp_path, monkeypat
 @pytest.mark.parametrize(
     ("target", "figure"), [("diagnosis", "ROC curve"), ("mmse", "Predicted against true")]
 )
+@pytest.mark.slow
 def test_the_report_opens_in_a_browser(synthetic, tmp_path, target, figure):
     browser = shutil.which("chromium") or shutil.which("chromium-browser")
     if not browser:

@@ -5,6 +5,7 @@ import pytest
 import featurekit
 from featurekit.evaluation import evaluate
 
+pytestmark = pytest.mark.slow
 GONZALEZ = {
     **{
         name: (size, "acoustic")
@@ -33,6 +34,7 @@ def _run(matrix, recipe, target, split, folder):
 @pytest.mark.parametrize(
     ("target", "models"), [("diagnosis", "lda svm forest adaboost"), ("mmse", "ridge pls")]
 )
+@pytest.mark.slow
 def test_gonzalez2021(synthetic, tmp_path, target, models, split):
     matrix = synthetic(18 if split else 8, signal=3, sets=GONZALEZ)
     _, names = _run(matrix, "gonzalez2021", target, split, tmp_path)
@@ -48,6 +50,7 @@ def test_gonzalez2021(synthetic, tmp_path, target, models, split):
         ("mmse", "pls", "mean-3 mean-4 median-3 median-4"),
     ],
 )
+@pytest.mark.slow
 def test_syed2021(synthetic, tmp_path, target, models, fusions, split):
     found, names = _run(
         synthetic(30 if split else 8, signal=3, sets=SYED), "syed2021", target, split, tmp_path
@@ -61,6 +64,7 @@ def test_syed2021(synthetic, tmp_path, target, models, fusions, split):
     assert folds == ((None, "loso") if split else ("loso", 5))
 
 
+@pytest.mark.slow
 def test_a_matrix_without_its_sidecar(synthetic, tmp_path):
     matrix, path = synthetic(signal=1), tmp_path / "features.csv"
     matrix.write(path)

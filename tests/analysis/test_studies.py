@@ -110,6 +110,7 @@ def test_the_default_positive_class_is_the_ill_one(synthetic, classes, positive)
     assert f"Positive class: '{positive}'" in repr(result)
 
 
+@pytest.mark.slow
 def test_positive_swaps_sensitivity_and_specificity(synthetic):
     matrix = synthetic(25, signal=0.2)
     ad, cn = (evaluate(matrix, "diagnosis", positive=label) for label in ("ad", "CN"))
@@ -127,6 +128,7 @@ def test_a_row_of_means_is_no_subject(synthetic, tmp_path):
     assert "left out: Mean." in _notices(result)
 
 
+@pytest.mark.slow
 def test_three_numeric_classes(synthetic):
     matrix = synthetic(classes=(0, 1, 2), signal=1)
     assert "--task classification" in _notices(evaluate(matrix, "diagnosis"))
@@ -144,6 +146,7 @@ def test_the_smallest_study_runs_in_fewer_folds(synthetic, few_trees, cv):
     assert result.estimate["accuracy"] == 1 and result.metrics["intervals"]["accuracy"][0] < 0.6
 
 
+@pytest.mark.slow
 def test_empty_columns_and_rows_and_unlabelled_rows_change_no_score(synthetic):
     whole = synthetic(26, signal=0.3)
     table = whole.table
@@ -220,6 +223,7 @@ def test_parts_of_one_file_and_one_passage_read_by_all_are_not_copies(synthetic)
     assert evaluate(matrix, "diagnosis").metrics["counts"]["scored_subjects"] == 24
 
 
+@pytest.mark.slow
 def test_covariates_are_used_only_when_named(synthetic):
     matrix = synthetic(40, sets={"voice": (4, "acoustic")})
     assert evaluate(matrix, "diagnosis").estimate["accuracy"] < 0.7

@@ -34,6 +34,7 @@ def model_runs(monkeypatch):
     return runs
 
 
+@pytest.mark.slow
 def test_changing_a_pause_option_does_not_rerun_the_model(model_runs):
     def long_count(**options):
         return featurekit.extract(STUDY / "s02.ogg", "pause", options=options).features.iloc[0][
@@ -46,6 +47,7 @@ def test_changing_a_pause_option_does_not_rerun_the_model(model_runs):
     assert len(model_runs) == 2
 
 
+@pytest.mark.slow
 def test_editing_words_keeps_the_acoustics_and_editing_times_does_not(tmp_path, model_runs):
     shutil.copy(STUDY / "s02.ogg", tmp_path)
     chat = (STUDY / "s02.cha").read_text(encoding="utf-8")
@@ -83,6 +85,7 @@ def test_a_damaged_entry_is_a_miss(log, damage):
     assert calls(log) == ["3", "3"]
 
 
+@pytest.mark.slow
 def test_the_cache_is_private_and_clearing_it_spares_other_files(tmp_path, log):
     (tmp_path / "thesis.txt").write_text("keep")
     featurekit.extract(Recording("a", transcript="3"), Square, cache_dir=tmp_path)
@@ -99,6 +102,7 @@ def test_no_cache_writes_nothing(log):
     assert not Cache.at().folder.exists()
 
 
+@pytest.mark.slow
 def test_editing_a_plugin_or_a_module_that_it_imports_misses_the_cache(tmp_path):
     study, site = write_texts(tmp_path / "study", 1), tmp_path / "site"
 
@@ -120,6 +124,7 @@ def test_editing_a_plugin_or_a_module_that_it_imports_misses_the_cache(tmp_path)
     assert [run(1, 1), run(1, 1), run(2, 1), run(2, 3)] == [(1, False), (1, True), (2, False), (6, False)]
 
 
+@pytest.mark.slow
 def test_code_edited_after_its_import_does_not_poison_the_cache(tmp_path, monkeypatch):
     study, site = write_texts(tmp_path / "study", 1), tmp_path / "site"
     monkeypatch.setattr(sys, "dont_write_bytecode", True)
@@ -136,6 +141,7 @@ def test_code_edited_after_its_import_does_not_poison_the_cache(tmp_path, monkey
     assert featurekit.extract(study, "constant").features.iloc[0, 0] == 2
 
 
+@pytest.mark.slow
 def test_a_class_from_a_notebook_is_keyed_by_the_values_that_it_uses():
     def run(factor):
         class Scaled(Feature):

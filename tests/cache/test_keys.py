@@ -52,6 +52,7 @@ def site(tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize("batch", [None, 2])
+@pytest.mark.slow
 def test_what_follows_from_a_tolerated_failure_is_not_cached(log, monkeypatch, batch):
     class Tolerant(One):
         def compute(self, square: dict | Problem):
@@ -72,6 +73,7 @@ def test_what_follows_from_a_tolerated_failure_is_not_cached(log, monkeypatch, b
     assert value(Next, use=use) == 9
 
 
+@pytest.mark.slow
 def test_a_missing_file_does_not_keep_a_recording_out_of_the_cache():
     recordings = [Recording("sound", STUDY / "s01.ogg"), Recording("text", transcript="The boy fell.")]
     for recording, plugin in zip(recordings, ["pause", "fluency"], strict=True):
@@ -89,6 +91,7 @@ def test_two_classes_of_one_name_in_one_package(site):
     assert [value(importlib.import_module(f"lab.v{number}").Same) for number in (1, 2)] == [1, 2]
 
 
+@pytest.mark.slow
 def test_a_helper_that_is_edited_and_then_reloaded(site):
     (site / "lab_helper.py").write_text("N = 1")
     (site / "lab.py").write_text(SOURCE.format("import lab_helper; return {'value': lab_helper.N}"))
@@ -181,6 +184,7 @@ class Applied(One):
         lambda number: Applied(function=lambda values: number),
     ],
 )
+@pytest.mark.slow
 def test_whatever_a_step_holds_is_in_its_key(make, tmp_path):
     assert [value(make(1)), value(make(2))] == [1, 2]
     again = start(THREE, make(1), None, {})
@@ -189,6 +193,7 @@ def test_whatever_a_step_holds_is_in_its_key(make, tmp_path):
 
 
 @pytest.mark.parametrize("kind", [str, Path])
+@pytest.mark.slow
 def test_a_file_that_an_option_names_is_in_the_key(tmp_path, kind):
     class Read(One):
         file: kind
@@ -207,6 +212,7 @@ def test_a_loaded_file_is_read_again_after_an_edit(tmp_path):
         assert value(Listed(file=str(tmp_path / "words"))) == expected
 
 
+@pytest.mark.slow
 def test_a_cached_value_is_the_same_fresh_and_stored():
     class Pair(Step):
         cached: ClassVar[bool] = True
@@ -218,6 +224,7 @@ def test_a_cached_value_is_the_same_fresh_and_stored():
     assert found[0] == found[1] == found[2]
 
 
+@pytest.mark.slow
 def test_a_value_that_belies_its_annotation_is_refused_and_not_stored():
     class Liar(Step):
         cached: ClassVar[bool] = True
@@ -230,6 +237,7 @@ def test_a_value_that_belies_its_annotation_is_refused_and_not_stored():
             featurekit.compute(THREE, "liar", use={"liar": Liar})
 
 
+@pytest.mark.slow
 def test_notices_and_facts_do_not_depend_on_what_was_cached():
     @dataclass(frozen=True)
     class Noted(Record):

@@ -11,6 +11,7 @@ import pytest
 import featurekit
 from support import COMMAND, STUDY, cli, environment
 
+pytestmark = pytest.mark.slow
 MODEL_LIBRARIES = {
     "torch",
     "transformers",

@@ -50,12 +50,14 @@ def shaded(axes, label):
     return np.array([path.get_extents().intervalx for path in bars.get_paths()])
 
 
+@pytest.mark.slow
 def test_a_picture_without_a_transcript(notes, monkeypatch):
     monkeypatch.chdir(notes.parent)
     assert inspect(notes).exit_code == 0
     assert imread("notes.png").std() > 0.05
 
 
+@pytest.mark.slow
 def test_speech_pauses_turns_and_words_are_drawn_at_their_times(drawn):
     measured = drawn(STUDY / "s02.ogg")
     figure = timeline.draw(measured, start_s=0, end_s=14)
@@ -78,18 +80,21 @@ def test_the_speaker_can_be_chosen(drawn):
 
 
 @pytest.mark.parametrize("options", [{}, {"f0.adapt": "false"}, {"f0.floor_hz": "100", "f0.adapt": "false"}])
+@pytest.mark.slow
 def test_it_shows_what_f0_measured(drawn, notes, options):
     measured = drawn(notes, *(f"--set={key}={value}" for key, value in options.items()))
     expected = featurekit.compute(notes, "f0", options=options)["mean_hz"]
     assert np.nanmean(measured.pitch.hz) == pytest.approx(expected)
 
 
+@pytest.mark.slow
 def test_use_and_recipe_are_honoured(drawn, notes):
     assert drawn(notes, "--use", "speech=energy_vad").speech.pauses == pytest.approx([1], abs=0.03)
     in_recipe = featurekit.compute(notes, "speech", recipe="gonzalez2021")
     assert np.array_equal(drawn(notes, "--recipe", "gonzalez2021").speech.spans, in_recipe.spans)
 
 
+@pytest.mark.slow
 def test_users_text_stays_text(drawn, notes, tmp_path):
     said = [r"$\frac{$", "<b>&</b>", "日本語", "bell\x07"]
     timed = tuple(TimedWord(text, start) for text, start in zip(said, [0.1, None, 2, 3], strict=True))
@@ -100,6 +105,7 @@ def test_users_text_stays_text(drawn, notes, tmp_path):
     assert {*said[:3], "bell", "$a_^$", "costs $5 or $6_"} <= written
 
 
+@pytest.mark.slow
 def test_a_long_recording_is_an_overview_until_a_part_is_chosen(drawn, notes):
     measured = drawn(notes)
     audio = replace(measured.audio, samples=silence(600))
@@ -121,6 +127,7 @@ def test_it_never_replaces_its_input(notes):
     assert notes.read_bytes() == before
 
 
+@pytest.mark.slow
 def test_mistakes_are_named_and_write_nothing(notes, tmp_path):
     output = tmp_path / "out.png"
     with pytest.raises(FeaturekitError, match=r"lasts 3\.3 s"):

@@ -232,6 +232,7 @@ def test_a_table_in_an_input_folder_is_never_replaced_but_an_output_is(tmp_path)
     assert (tmp_path / "labels.csv").read_text() == "id,dx\na,ad\n"
 
 
+@pytest.mark.slow
 def test_five_recordings_and_two_hundred_give_the_same_columns(tmp_path):
     def columns(count):
         for index in range(count):
@@ -251,6 +252,7 @@ PATHS = st.lists(st.sampled_from(["a", "b", "c.wav"]), max_size=3).flatmap(
 
 
 @given(st.lists(PATHS, unique=True))
+@pytest.mark.slow
 def test_distinct_paths_get_distinct_ids_in_any_order(paths):
     ids = layouts.distinct_ids(paths)
     assert len(set(ids)) == len(paths)
@@ -267,6 +269,7 @@ FOLDERS = st.lists(st.sampled_from(["audio", "typed", "ad", "cn", "train"]), max
         min_size=1,
     )
 )
+@pytest.mark.slow
 def test_any_tree_is_refused_or_every_file_is_accounted_for_once(tmp_path_factory, names):
     root = make(tmp_path_factory.mktemp("tree"), names)
     try:

@@ -227,6 +227,7 @@ CELL = st.text(st.sampled_from(list('ab1 ,;|"\né')), max_size=5).map(str.strip)
     encoding=st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "cp1252"]),
     title=st.sampled_from([[], [["My study"], []]]),
 )
+@pytest.mark.slow
 def test_what_the_csv_module_writes_is_read_back(
     tmp_path_factory, rows, separator, line_end, encoding, title
 ):

@@ -14,6 +14,7 @@ import featurekit
 from probes import Listed, Square, calls
 from support import COMMAND, STUDY, cli, declare_package, environment, wait_until, write_texts
 
+pytestmark = pytest.mark.slow
 LOCAL = ["--host", "127.0.0.1", "--protocol", "tcp", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
 
 

@@ -11,6 +11,7 @@ from featurekit import Array, Audio, Column, Feature, FeaturekitError, Problem, 
 from probes import BatchedCube, Square, calls, trace
 from support import STUDY, write_texts
 
+pytestmark = pytest.mark.slow
 pytestmark = pytest.mark.filterwarnings("ignore:.*recordings failed")
 NUMBERS = [Recording(f"n{number}", transcript=str(number)) for number in range(10)]
 
@@ -24,6 +25,7 @@ def column(matrix, name):
     return matrix.features[f"{name}__value"].tolist()
 
 
+@pytest.mark.slow
 def test_values_do_not_depend_on_jobs_order_or_cache():
     recordings = featurekit.find_recordings(STUDY)[:4]
     alone = featurekit.extract(recordings, "pause,mfcc", jobs=1, cache=False).features
@@ -34,6 +36,7 @@ def test_values_do_not_depend_on_jobs_order_or_cache():
     assert alone.equals(cached)
 
 
+@pytest.mark.slow
 def test_a_shared_step_runs_once_and_is_dropped_after_its_last_consumer(log):
     alive = []
 
@@ -60,6 +63,7 @@ def test_a_shared_step_runs_once_and_is_dropped_after_its_last_consumer(log):
     assert calls(log) == ["shared"]
 
 
+@pytest.mark.slow
 def test_shared_arrays_are_read_only():
     class Vandal(One):
         def compute(self, audio: Audio):
@@ -72,6 +76,7 @@ def test_shared_arrays_are_read_only():
     assert samples.flags.writeable and samples.all()
 
 
+@pytest.mark.slow
 def test_a_failure_costs_only_its_dependants_and_is_not_cached(log, monkeypatch):
     class Length(One):
         def compute(self, transcript):
@@ -99,6 +104,7 @@ def test_a_failed_batch_is_retried_item_by_item(log, monkeypatch):
 
 
 @pytest.mark.parametrize("cache", [True, False])
+@pytest.mark.slow
 def test_a_value_crosses_stages_without_being_computed_again(log, cache):
     @dataclass
     class Doubles:
@@ -124,6 +130,7 @@ def test_a_value_crosses_stages_without_being_computed_again(log, cache):
     assert calls(log) == ["0", "1", "2", "double"]
 
 
+@pytest.mark.slow
 def test_a_model_that_will_not_load_stops_the_run_at_once(log):
     @models.loader
     def load(name):
@@ -139,6 +146,7 @@ def test_a_model_that_will_not_load_stops_the_run_at_once(log):
     assert calls(log) == ["load"]
 
 
+@pytest.mark.slow
 def test_a_dead_worker_costs_one_recording(log, monkeypatch):
     monkeypatch.setenv("PROBE_CRASH", "3")
     for _ in range(2):  # The second time it is all that is left, and must still not run in this process.
@@ -159,6 +167,7 @@ def test_a_dead_worker_costs_one_recording(log, monkeypatch):
         ([1], "must return a dict"),
     ],
 )
+@pytest.mark.slow
 def test_a_result_that_does_not_match_the_columns_is_a_failure(result, message):
     class Wrong(One):
         def compute(self, transcript):
@@ -168,6 +177,7 @@ def test_a_result_that_does_not_match_the_columns_is_a_failure(result, message):
         featurekit.compute(NUMBERS[0], "wrong", use={"wrong": Wrong})
 
 
+@pytest.mark.slow
 def test_infinity_becomes_nan_and_one_column_can_fail_alone():
     class Partial(Feature):
         def columns(self):
@@ -182,6 +192,7 @@ def test_infinity_becomes_nan_and_one_column_can_fail_alone():
     assert reported == [["failure", "n0: no times."], ["notice", "too short."]]
 
 
+@pytest.mark.slow
 def test_masked_values_are_undefined():
     class Masked(Feature):
         def columns(self):
@@ -193,6 +204,7 @@ def test_masked_values_are_undefined():
     np.testing.assert_equal(featurekit.extract(NUMBERS[0], Masked).table.values, [[np.nan, 1, np.nan]])
 
 
+@pytest.mark.slow
 def test_a_stray_exception_does_not_put_transcript_text_in_the_sidecar(tmp_path):
     class Careless(One):
         def compute(self, transcript):
@@ -204,6 +216,7 @@ def test_a_stray_exception_does_not_put_transcript_text_in_the_sidecar(tmp_path)
     assert "confidential" not in sidecar
 
 
+@pytest.mark.slow
 def test_a_file_edited_during_the_run_is_not_cached_under_its_old_hash(tmp_path):
     folder = write_texts(tmp_path / "study", 1)
 

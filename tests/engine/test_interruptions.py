@@ -12,6 +12,7 @@ import featurekit
 from probes import calls
 from support import COMMAND, cli, wait_until, write_texts
 
+pytestmark = pytest.mark.slow
 COUNT = 16
 SQUARES = [number**2 for number in range(COUNT)]
 

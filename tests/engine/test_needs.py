@@ -11,6 +11,8 @@ from featurekit.testing import check_plugin
 from probes import BatchedCube, Square, calls, trace
 from support import write_texts
 
+pytestmark = pytest.mark.slow
+
 
 class Number(Step):
     cached: ClassVar[bool] = True

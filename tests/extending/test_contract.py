@@ -15,6 +15,7 @@ BUILT_IN = sorted(Catalogue().names - {"treetagger"})
 
 
 @pytest.mark.parametrize("name", BUILT_IN)
+@pytest.mark.slow
 def test_every_built_in_keeps_the_contract(name):
     check_plugin(name, options={"asr.model": "openai/whisper-tiny"})
 
@@ -107,6 +108,7 @@ BROKEN = {
 
 
 @pytest.mark.parametrize(("plugin", "check"), BROKEN.items())
+@pytest.mark.slow
 def test_each_check_fails_on_a_plugin_broken_for_it(plugin, check):
     with pytest.raises(AssertionError, match=f"{check}: "):
         check_plugin(plugin)

@@ -35,6 +35,7 @@ def install(package, site):
     return environment(site)
 
 
+@pytest.mark.slow
 def test_a_new_plugin_installs_passes_its_test_and_runs(tmp_path):
     assert cli("new-plugin", "long_gaps", cwd=tmp_path).returncode == 0
     package = tmp_path / "featurekit-long_gaps"
@@ -51,6 +52,7 @@ def test_a_new_plugin_installs_passes_its_test_and_runs(tmp_path):
     assert row["long_gaps__count"] == row["pause__long_count"] > 0
 
 
+@pytest.mark.slow
 def test_the_tutorials_package_is_what_new_plugin_writes(tmp_path):
     cli("new-plugin", "stalls", cwd=tmp_path)
     written = [path for path in tmp_path.rglob("*") if path.is_file()]
@@ -62,6 +64,7 @@ def test_the_tutorials_package_is_what_new_plugin_writes(tmp_path):
 @pytest.mark.parametrize(
     ("name", "message"), [("My-Plugin", "my_plugin"), ("pause", "taken"), ("old", "exists")]
 )
+@pytest.mark.slow
 def test_new_plugin_refuses_a_name_that_would_not_work(tmp_path, name, message):
     (tmp_path / "featurekit-old").mkdir()
     done = cli("new-plugin", name, cwd=tmp_path)
@@ -76,6 +79,7 @@ def outside(tmp_path_factory):
     return site
 
 
+@pytest.mark.slow
 def test_a_package_adds_the_conventions_of_its_corpus(tmp_path, outside, monkeypatch):
     names = "a/wardB1.wav a/backup/wardB1.wav who/x.md b/early/1.wav b/late/1.txt"
     for name in f"{names} c/x/1.wav c/x/2.wav c/x/2.txt c/bars/x/1.txt".split():
@@ -92,6 +96,7 @@ def test_a_package_adds_the_conventions_of_its_corpus(tmp_path, outside, monkeyp
     assert f"To use the turns in {tmp_path / 'who'}" in layouts.search_folder(tmp_path / "a").notices[0]
 
 
+@pytest.mark.slow
 def test_a_packages_formats_are_shared_and_joined_as_the_built_in_ones_are(tmp_path, outside, monkeypatch):
     monkeypatch.syspath_prepend(outside)
     files = {"a.bars": "", "b.bars": "", "all.rota": "a PAR 0 1", "labels.csv": "id,dx\na.bars,ad\nb.bars,cn"}
@@ -105,6 +110,7 @@ def test_a_packages_formats_are_shared_and_joined_as_the_built_in_ones_are(tmp_p
         ]
 
 
+@pytest.mark.slow
 def test_a_package_replaces_the_vad_and_adds_formats_a_corpus_reader_and_an_observer(tmp_path, outside):
     env = environment(outside)
     study = tmp_path / "study"
@@ -122,6 +128,7 @@ def test_a_package_replaces_the_vad_and_adds_formats_a_corpus_reader_and_an_obse
     assert featurekit.read(tmp_path / "features.csv").features["diversity__words"].tolist() == [1, 2]
 
 
+@pytest.mark.slow
 def test_a_package_that_fails_on_import_stops_only_runs_that_ask_for_it(tmp_path):
     declare_package(
         tmp_path / "site", "shaky", "import not_there", plugins={"words": "Words"}, hooks=True, version="0.3"
@@ -137,6 +144,7 @@ def test_a_package_that_fails_on_import_stops_only_runs_that_ask_for_it(tmp_path
     assert expected in refused.stderr
 
 
+@pytest.mark.slow
 def test_two_packages_that_claim_one_name_are_both_named(tmp_path):
     for name in ("first", "second"):
         declare_package(
@@ -149,6 +157,7 @@ def test_two_packages_that_claim_one_name_are_both_named(tmp_path):
     assert cli("extract", "--plugins", "second_words", cwd=study, env=env).returncode == 0
 
 
+@pytest.mark.slow
 def test_a_package_cannot_silently_take_over_a_built_in_format(tmp_path):
     source = """
     import featurekit
@@ -175,6 +184,7 @@ def two_voices(tmp_path_factory):
     return folder
 
 
+@pytest.mark.slow
 def test_one_package_finds_the_speakers_by_ear_and_another_replaces_the_recogniser(tmp_path, two_voices):
     for package in ("listening", "recognising"):
         env = install(Path(__file__).with_name(package), tmp_path / "site")

@@ -112,6 +112,7 @@ def test_one_plugin_runs_twice_under_two_names(tmp_path):
     assert names("coarse", config=config)[0] == "coarse__speech_s"
 
 
+@pytest.mark.slow
 def test_a_sidecar_rebuilds_the_same_matrix(tmp_path):
     first = featurekit.extract(
         STUDY,
@@ -131,6 +132,7 @@ def test_a_sidecar_rebuilds_the_same_matrix(tmp_path):
 
 @pytest.mark.parametrize("asr", ["never", "all"])
 @pytest.mark.parametrize("recipe", recipes())
+@pytest.mark.slow
 def test_every_recipes_sidecar_plans_the_same_work(tmp_path, recipe, asr):
     def planned(**settings):
         run = start(STUDY / "s01.ogg", None, None, settings)
@@ -153,6 +155,7 @@ def test_a_sidecar_finds_its_runs_results_in_the_cache():
         assert repr(type(step).model_validate(step.model_dump(mode="json"))) == repr(step)
 
 
+@pytest.mark.slow
 def test_a_sidecar_does_not_take_a_users_class_for_the_plugin_of_that_name(tmp_path):
     class Pause(Feature):
         long_s: float = 2.0
@@ -170,6 +173,7 @@ def test_a_sidecar_does_not_take_a_users_class_for_the_plugin_of_that_name(tmp_p
     assert featurekit.extract(recording, config=sidecar, use={"pause": Pause}).table.values[0, 0] == 7
 
 
+@pytest.mark.slow
 def test_a_class_replaces_a_step_without_packaging():
     class FirstSecond(Step):
         def compute(self, audio) -> Speech:

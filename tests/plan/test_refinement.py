@@ -32,6 +32,7 @@ def test_the_detector_and_the_decoder_run_once_for_everyone():
     assert feeders(graph, "asr") == {"audio": "sound", "speech": "activity", "language": "language"}
 
 
+@pytest.mark.slow
 def test_a_replaced_step_stands_in_for_the_one_that_it_refined():
     assert feeders(planned("diversity", use={"speech": "energy_vad"}), "asr")["speech"] == "speech"
     graph = planned("pause", use={"audio": Decoder})
@@ -47,6 +48,7 @@ def test_a_stand_in_makes_no_loop_and_yields_to_a_stated_input():
     assert feeders(graph, "mine")["activity"] == feeders(graph, "asr")["speech"] == "activity"
 
 
+@pytest.mark.slow
 def test_another_tracker_reaches_f0_and_takes_no_option_in_silence():
     graph = planned("f0", use={"pitch": Tracker})
     assert isinstance(graph.steps[feeders(graph, "f0")["pitch"]][1], Tracker)

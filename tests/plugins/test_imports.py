@@ -12,6 +12,7 @@ from support import STUDY, cli, environment
         ("--plugins pause,tempo --recipe gonzalez2021", {"librosa", "noisereduce"}, {"torch.nn"}),
     ],
 )
+@pytest.mark.slow
 def test_a_run_imports_only_its_own_libraries(tmp_path, chosen, needed, spared):
     files = [STUDY / "s01.ogg", STUDY / "s01.cha"]
     done = cli("extract", *files, *chosen.split(), cwd=tmp_path, env=environment(PYTHONPROFILEIMPORTTIME="1"))

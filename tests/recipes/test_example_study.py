@@ -1,7 +1,10 @@
+import pytest
+
 import featurekit
 from support import STUDY
 
 
+@pytest.mark.slow
 def test_the_clinical_recipe_separates_the_groups_as_they_were_made():
     matrix = featurekit.extract(STUDY, recipe="clinical", metadata=STUDY / "labels.csv", jobs=1)
     assert not matrix.failed

@@ -3,10 +3,13 @@
 from collections import Counter
 
 import numpy as np
+import pytest
 import soundfile
 
 import featurekit
 from support import STUDY
+
+pytestmark = pytest.mark.slow
 
 
 def test_the_319_columns_of_table_1_are_defined_and_a_sidecar_rebuilds_them(tmp_path):

@@ -10,10 +10,12 @@ import soundfile
 
 import featurekit
 from featurekit import FeaturekitError, Recording
+from featurekit.commands.start import start
 from featurekit_plugins.asr import whisper
 from featurekit_plugins.language.preprocessing import preprocess
 from support import ROOT, STUDY
 
+pytestmark = pytest.mark.slow
 TINY = {"asr.model": "openai/whisper-tiny"}
 RATE = 16_000
 word_error_rate = runpy.run_path(ROOT / "benchmarks" / "word_errors.py")["word_error_rate"]
@@ -96,7 +98,7 @@ def test_silence_and_noise_give_no_words(level, detector):
 
 def test_words_do_not_depend_on_batch_mates_or_cores():
     recordings = [Recording(name, audio=STUDY / f"{name}.ogg") for name in ("s03", "s06")]
-    run = featurekit.api.start(recordings, None, ["asr"], {"options": TINY, "jobs": 2, "cache": False})
+    run = start(recordings, None, ["asr"], {"options": TINY, "jobs": 2, "cache": False})
     together = {one.index: one.targets["asr"].value for one in run.results() if one.targets}
     assert together[1].utterances == recognise(STUDY / "s06.ogg", jobs=1).utterances
     assert "kitchen" in together[0].words

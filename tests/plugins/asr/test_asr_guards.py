@@ -51,6 +51,7 @@ def repeats_a_phrase(reading):
 
 
 @pytest.mark.parametrize("fault", [stops_early, skips_the_middle, never_ends, repeats_a_phrase])
+@pytest.mark.slow
 def test_a_faulty_window_is_heard_again(sound, fault):
     window, speech = sound
     listener = Faulty(fault)
@@ -61,12 +62,14 @@ def test_a_faulty_window_is_heard_again(sound, fault):
     assert not transcript.notices
 
 
+@pytest.mark.slow
 def test_a_faultless_window_is_heard_once(sound):
     listener = Faulty()
     listen(listener, [sound[0]])
     assert len(listener.seconds) == 1
 
 
+@pytest.mark.slow
 def test_a_window_of_a_few_samples_has_no_words(sound):
     listener, few = Faulty(), np.full(80, 0.01, dtype=np.float32)
     assert listener.hear([few]) == [Reading(())]
@@ -79,6 +82,7 @@ def test_a_window_of_a_few_samples_has_no_words(sound):
     ("prompt", "no_speech", "score", "kept"),
     [("", 0.7, -1.1, False), ("", 0.7, -0.9, True), ("", 0.4, -1.1, True), ("Um.", 0.4, -1.1, False)],
 )
+@pytest.mark.slow
 def test_an_unsure_reading_of_what_is_probably_not_speech_is_dropped(
     sound, monkeypatch, prompt, no_speech, score, kept
 ):
@@ -119,6 +123,7 @@ def test_a_loop_that_stays_fails_the_recording(sound):
     assert "repeating itself" in str(result)
 
 
+@pytest.mark.slow
 def test_a_batch_is_halved_when_memory_runs_out(sound):
     class Cramped(Faulty):
         room = 2

@@ -52,6 +52,7 @@ def words(matrix):
     return matrix.features["diversity__words"].tolist()
 
 
+@pytest.mark.slow
 def test_an_audio_only_folder_gets_text_features(study, extract):
     matrix = extract(study)
     assert words(matrix) == pytest.approx([66, 32], rel=0.15)  # As in the typed transcripts.
@@ -69,6 +70,7 @@ def test_a_missing_transcript_is_not_recognised_unasked(study, extract):
         assert np.array_equal(words(extract(study)), [3, np.nan], equal_nan=True)
 
 
+@pytest.mark.slow
 def test_asr_missing_and_all(study, extract):
     recognised = words(extract(study))
     (study / "s03.txt").write_text(TYPED)
@@ -83,6 +85,7 @@ def test_asr_never(study, extract):
         assert np.isnan(words(extract(study, asr="never"))).all()
 
 
+@pytest.mark.slow
 def test_asr_all_leaves_out_the_investigator(extract):
     files = [STUDY / "s07.ogg", STUDY / "s07.cha"]
     transcript = featurekit.compute(files, "transcript", asr="all", options=TINY)
@@ -91,6 +94,7 @@ def test_asr_all_leaves_out_the_investigator(extract):
 
 
 @pytest.mark.parametrize("with_turns", [False, True])
+@pytest.mark.slow
 def test_written_json_gives_the_features_of_asr_all(study, extract, transcribe, with_turns):
     if with_turns:
         turns = [("INV", 0, 3), ("PAR", 3, 21)]
@@ -107,6 +111,7 @@ def test_written_json_gives_the_features_of_asr_all(study, extract, transcribe, 
 
 
 @pytest.mark.parametrize("layout", ["json", "srt", "txt"])
+@pytest.mark.slow
 def test_each_format_holds_the_same_speech(study, cache, transcribe, layout):
     recognised = featurekit.compute(study / "s04.ogg", "asr", options=TINY, cache_dir=cache)
     assert transcribe(study, "-o", study.parent / "out", "--format", layout).exit_code == 0
@@ -117,6 +122,7 @@ def test_each_format_holds_the_same_speech(study, cache, transcribe, layout):
         assert [(one.start, one.end) for one in read.own] == [(one.start, one.end) for one in recognised.own]
 
 
+@pytest.mark.slow
 def test_a_corrected_file_is_kept_and_an_untouched_one_is_renewed(study, transcribe):
     out = study.parent / "out"
     arguments = [study, "-o", out, "--format", "txt"]
@@ -140,12 +146,14 @@ def test_a_typed_transcript_is_neither_replaced_nor_hidden(study, transcribe, ex
     assert words(extract(study)) == [3, 3]
 
 
+@pytest.mark.slow
 def test_a_file_to_correct_that_extract_would_ignore_is_pointed_out(study, transcribe):
     transcribe(study, "-o", study)
     result = transcribe(study, "-o", study, "--format", "srt")
     assert "reads the .json file and ignores the .srt" in result.stderr
 
 
+@pytest.mark.slow
 def test_ids_stay_inside_the_output_folder(study, transcribe):
     ids = ["../outside", study / "absolute", "visit/one", "visit/ONE"]
     (study / "list.csv").write_text("id,audio\n" + "".join(f"{id},s03.ogg\n" for id in ids))
@@ -155,6 +163,7 @@ def test_ids_stay_inside_the_output_folder(study, transcribe):
     assert list(study.parent.rglob("*.json")) == [study / "out" / "visit" / "one.json"]
 
 
+@pytest.mark.slow
 def test_a_part_of_a_file_is_timed_from_the_files_start(study, transcribe):
     (study / "list.csv").write_text("id,audio,start,end\nlate,s03.ogg,10,20\n")
     assert transcribe(study / "list.csv", "-o", study / "out").exit_code == 0
@@ -162,6 +171,7 @@ def test_a_part_of_a_file_is_timed_from_the_files_start(study, transcribe):
     assert 10 <= segments[0]["start"] == segments[0]["words"][0]["start"] < segments[-1]["end"] <= 20
 
 
+@pytest.mark.slow
 def test_a_bad_file_costs_only_its_own_transcript(study, transcribe):
     (study / "bad.wav").write_text("not sound")
     result = transcribe(study, "-o", study.parent / "out")
@@ -174,6 +184,7 @@ def test_an_output_that_is_a_file_is_refused(study, transcribe):
     assert "is a file" in str(transcribe(study, "-o", study / "s03.ogg").exception)
 
 
+@pytest.mark.slow
 def test_a_later_run_needs_neither_the_network_nor_torch(study, extract):
     extract(study)
     script = """if True:
@@ -195,6 +206,7 @@ def test_a_later_run_needs_neither_the_network_nor_torch(study, extract):
     assert "kitchen" in (study / "out" / "s03.json").read_text()
 
 
+@pytest.mark.slow
 def test_a_recording_in_another_language_is_not_heard_as_english(study, extract):
     (study / "list.csv").write_text("audio,language\ns03.ogg,spa\ns04.ogg,English\n")
     with pytest.warns(UserWarning, match="1 of 2.*s03.ogg: its language is 'es'.*asr.language=es"):

@@ -15,6 +15,7 @@ def noise(seconds):
 
 
 @given(st.lists(st.tuples(st.integers(1, 8000), st.integers(50, 70_000)), max_size=12))
+@pytest.mark.slow
 def test_windows_hold_all_speech_once_and_in_order(stretches):
     speech = np.cumsum(stretches).reshape(-1, 2) / 1000
     audio = noise(speech.max(initial=0) + 0.1)

@@ -31,6 +31,7 @@ def speech():
 @pytest.mark.parametrize(
     "samples", [silence(30), voice(150, 0.01), voice(150, 0.02)], ids=["zeros", "10 ms", "20 ms"]
 )
+@pytest.mark.slow
 def test_nothing_to_measure(samples):
     values = row(samples, plugins=[*FEATURES, "quality"])
     assert values["quality__duration_s"] == len(samples) / RATE
@@ -41,6 +42,7 @@ def test_nothing_to_measure(samples):
 
 @pytest.mark.filterwarnings("error::RuntimeWarning")
 @pytest.mark.parametrize("seconds", [0.05, 0.1, 0.15, 0.5])
+@pytest.mark.slow
 def test_a_short_voice(seconds):
     values = row(voice(150, seconds), plugins=[*FEATURES, "quality"])
     assert np.isnan(values["tempo__bpm"])
@@ -48,6 +50,7 @@ def test_a_short_voice(seconds):
     assert values[VOICED].notna().all() == (seconds >= 0.15)
 
 
+@pytest.mark.slow
 def test_a_synthetic_whisper_has_no_f0_and_keeps_the_rest():
     whisper = sum(
         signal.lfilter(*signal.iirpeak(hz, 14, RATE), noise(3, seed=hz)) for hz in (900, 1500, 2600)
@@ -58,6 +61,7 @@ def test_a_synthetic_whisper_has_no_f0_and_keeps_the_rest():
 
 
 @RUNS
+@pytest.mark.slow
 def test_the_level_does_not_matter(speech, run):
     loud = row(speech, **run)
     assert loud.notna().all()
@@ -65,6 +69,7 @@ def test_the_level_does_not_matter(speech, run):
 
 
 @RUNS
+@pytest.mark.slow
 def test_other_speakers_do_not_matter(speech, run, tmp_path):
     turns = tmp_path / "a.rttm"
     lines = [(0, 2, "PAR"), (2, 5, "INV"), (7, 2, "PAR")]

@@ -21,6 +21,7 @@ def test_sines(samples, hz):
     assert measure("centroid", audio=samples, options=ALL)["mean_hz"] == pytest.approx(hz, rel=0.005)
 
 
+@pytest.mark.slow
 def test_it_is_librosas_over_the_speech_frames():
     recording = {"audio": STUDY / "s04.ogg", "sample_rate": None}
     samples = measure("audio", **recording).samples

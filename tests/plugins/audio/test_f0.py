@@ -19,6 +19,7 @@ def f0(samples, *turns, **options):
 
 
 @given(st.floats(62, 590))
+@pytest.mark.slow
 def test_a_steady_voice_reads_its_frequency(hz):
     values = f0(voice(hz, 0.3, top_hz=7000))
     assert [values["p05_hz"], values["p95_hz"]] == pytest.approx([hz, hz], rel=0.002)
@@ -92,6 +93,7 @@ class TwoNotes(Step):
         return Pitch(np.arange(3.0), np.array([100, np.nan, 200]))
 
 
+@pytest.mark.slow
 def test_f0_summarises_another_tracker():
     values = measure("f0", audio=voice(120), use={"notes": TwoNotes}, options={"f0.inputs.pitch": "notes"})
     assert (values["mean_hz"], values["voiced_ratio"]) == (150, 2 / 3)

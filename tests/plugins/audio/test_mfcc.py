@@ -49,6 +49,7 @@ def assert_equals_librosa(path):
         np.testing.assert_allclose(list(ours.values()), by_librosa(samples, keep), rtol=1e-5, atol=1e-4)
 
 
+@pytest.mark.slow
 def test_it_equals_librosa():
     assert_equals_librosa(STUDY / "s02.ogg")
 
@@ -60,6 +61,7 @@ def test_it_equals_librosa_on_real_speech(data, file):
 
 @pytest.mark.filterwarnings("ignore:n_fft")
 @given(st.integers(1, 50_000))
+@pytest.mark.slow
 def test_the_spectrogram_equals_librosas_at_any_length(length):
     samples = np.random.default_rng(length).normal(size=length).astype(np.float32)
     expected = np.abs(librosa.stft(samples, **FRAMING)).T

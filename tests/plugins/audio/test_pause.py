@@ -76,6 +76,7 @@ def test_inserted_silence_is_found_at_its_length():
     )
 
 
+@pytest.mark.slow
 def test_probabilities_equal_sileros_own_frame_loop(stock_silero):
     import torch
 
@@ -115,6 +116,7 @@ def assert_level_does_not_matter(path, tmp_path):
         assert quiet == pytest.approx(measure(plugin, audio=path), rel=0.01)
 
 
+@pytest.mark.slow
 def test_a_copy_30_db_quieter_gives_the_same_values(tmp_path):
     assert_level_does_not_matter(STUDY / "s02.ogg", tmp_path)
 

@@ -22,6 +22,7 @@ def speech():
     return measure("audio", audio=STUDY / "s03.ogg", sample_rate=None).samples[: 4 * RATE]
 
 
+@pytest.mark.slow
 def test_voice_equals_praat(speech):
     sound = parselmouth.Sound(speech.astype(float), RATE)
     pulses = call(sound, "To PointProcess (periodic, cc)", 75, 600)
@@ -70,6 +71,7 @@ def test_known_jitter_and_shimmer():
     assert values["shimmer_local"] == pytest.approx(0.1, rel=0.05)
 
 
+@pytest.mark.slow
 def test_a_long_turn_goes_in_pieces_with_much_the_same_result(speech, monkeypatch):
     whole = Voice().compute(audio_of(speech))
     monkeypatch.setattr(voice_module, "LONGEST_PIECE_S", 3)
@@ -80,6 +82,7 @@ def test_a_long_turn_goes_in_pieces_with_much_the_same_result(speech, monkeypatc
 @pytest.mark.parametrize(
     ("plugin", "column"), [(Voice(), "jitter_local"), (Egemaps(), "jitterlocal_sma3nz_amean")]
 )
+@pytest.mark.slow
 def test_joins_between_turns_are_not_jitter(plugin, column):
     notes = [voice(hz, 0.6)[cut:][:8000] for hz, cut in [(150, 0), (170, 20), (140, 55), (160, 75)]]
     spaced = np.concatenate([part for note in notes for part in (note, noise(0.5))])
@@ -87,6 +90,7 @@ def test_joins_between_turns_are_not_jitter(plugin, column):
     assert apart[column] < plugin.compute(audio_of(np.concatenate(notes)))[column] / 5
 
 
+@pytest.mark.slow
 def test_egemaps_equals_opensmile(speech):
     smile = opensmile.Smile(opensmile.FeatureSet.eGeMAPSv02, opensmile.FeatureLevel.Functionals)
     expected = smile.process_signal(speech, RATE).iloc[0]

@@ -45,6 +45,7 @@ def test_the_gate_closes_to_digital_silence_beside_a_sound_far_above_the_noise()
     assert not gated(samples, noise(1, 1e-6, seed=2))[2 * RATE :].any()
 
 
+@pytest.mark.slow
 def test_all_of_a_long_noise_sample_is_learnt():
     hum = sine(1000, 60, amplitude=0.01)
     sample = np.r_[noise(40, 1e-4), hum + noise(60, 1e-4)]
@@ -91,6 +92,7 @@ def test_energy_vad_threshold_is_six_tenths_of_the_mean_rms(soft, speech_s):
     assert EnergyVad().compute(audio_of(samples)).speech_s == pytest.approx(speech_s, abs=0.02)
 
 
+@pytest.mark.slow
 def test_the_recipe_gives_the_papers_14_acoustic_values():
     recording = featurekit.Recording("a", audio=STUDY / "s04.ogg")
     row = featurekit.extract(recording, "pause,tempo,mfcc,centroid,f0", recipe="gonzalez2021").features.iloc[

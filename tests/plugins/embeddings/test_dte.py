@@ -20,6 +20,7 @@ from featurekit.testing import check_plugin
 from featurekit_plugins.embeddings.dte import Dte
 from featurekit_plugins.neural.text_encoder import TextEncoder, text_encoder
 
+pytestmark = pytest.mark.slow
 DISTILBERT, ROBERTA, BART = (
     "distilbert/distilbert-base-uncased",
     "distilbert/distilroberta-base",

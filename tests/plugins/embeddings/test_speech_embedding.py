@@ -14,6 +14,7 @@ from featurekit_plugins.embeddings.speech_embedding import SpeechEmbedding
 from featurekit_plugins.neural.speech_encoder import SpeechEncoder
 from support import STUDY
 
+pytestmark = pytest.mark.slow
 WAV2VEC2, WHISPER = "facebook/wav2vec2-base-960h", "openai/whisper-tiny"
 POOLINGS = ("mean", "max", "median", "range")
 RATE = 16_000

@@ -110,6 +110,7 @@ def test_a_bad_file_stops_the_run(tmp_path, own_models, name, content, message):
         word2vec("cat", tmp_path / name)
 
 
+@pytest.mark.slow
 def test_a_pipeline_without_vectors_is_refused():
     with pytest.raises(FeaturekitError, match="has no table of word vectors"):
         word2vec("cat", "en_core_web_sm")
@@ -120,6 +121,7 @@ def test_named_vectors_have_their_columns_without_a_download(own_models):
     assert not models.folder().exists()
 
 
+@pytest.mark.slow
 def test_the_default_vectors_equal_spacys_own():
     from spacy.strings import hash_string
     from spacy.vectors import Vectors
@@ -137,6 +139,7 @@ def test_the_default_vectors_equal_spacys_own():
 COMPASS = {"east": (2, 0), "north": (0, 5), "between": (3, 4)}
 
 
+@pytest.mark.slow
 def test_coherence_worked_values(with_table):
     # Unit vectors (1, 0), (0.6, 0.8), (0, 1) and (1, 0), which sum to (2.6, 1.8).
     values = with_table("coherence", "East. Between. Unknown. North. East.", COMPASS)
@@ -164,6 +167,7 @@ def test_near_repeat_options(with_table, options, repeats):
     )
 
 
+@pytest.mark.slow
 def test_common_words_weigh_less(with_table):
     from wordfreq import word_frequency
 
@@ -182,6 +186,7 @@ def test_coherence_needs_two_sentences(with_table, text):
     assert all(map(math.isnan, with_table("coherence", text).values()))
 
 
+@pytest.mark.slow
 def test_coherence_tells_one_topic_from_many_and_finds_a_repeat():
     """Synthetic descriptions."""
     kitchen = "The boy takes a cookie. The mother washes dishes. The sink overflows. A boy is taking cookies."

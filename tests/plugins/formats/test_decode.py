@@ -53,6 +53,7 @@ def expected():
     ("name", "rate"),
     [("a.wav", 44_100), ("a.flac", 8_000), ("a.ogg", 22_050), ("a.mp3", 48_000), ("a.wav", 16_000)],
 )
+@pytest.mark.slow
 def test_equals_librosa(tmp_path, name, rate):
     import librosa
 
@@ -83,6 +84,7 @@ def test_containers_give_the_mean_of_the_channels(tmp_path, expected, name, code
     np.testing.assert_array_equal(decode(encode(tmp_path / name, codec)).samples, expected)
 
 
+@pytest.mark.slow
 def test_speech_in_files_and_arrays_gives_the_same_features(tmp_path):
     speech, rate = soundfile.read(STUDY / "s03.ogg", frames=120_000, dtype="int16")
     files = [
@@ -288,6 +290,7 @@ def small_files(tmp_path_factory):
 
 @settings(max_examples=100)
 @given(which=st.integers(0, 6), at=st.integers(0, 80), junk=st.binary(max_size=4), keep=st.floats(0, 2))
+@pytest.mark.slow
 def test_a_damaged_file_is_decoded_or_refused(small_files, which, at, junk, keep):
     data, path = small_files[which].read_bytes(), small_files[which].with_name("damaged")
     path.write_bytes((data[:at] + junk + data[at + len(junk) :])[: int(keep * len(data))])

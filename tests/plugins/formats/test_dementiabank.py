@@ -63,6 +63,7 @@ def adress(tmp_path):
 
 
 @pytest.mark.parametrize("inputs", [["."], ["train", "test"]])
+@pytest.mark.slow
 def test_adress(adress, inputs):
     matrix = measured([adress / name for name in inputs])
     assert matrix.table.ids == ["S001", "S079", "S160"]
@@ -80,6 +81,7 @@ def test_adress(adress, inputs):
     assert len(matrix.reports) == 2
 
 
+@pytest.mark.slow
 def test_adress_from_one_command(adress):
     result = cli(
         "extract", "--plugins", "diversity,centroid", "--set", "centroid.frames=all", cwd=adress / "train"
@@ -95,6 +97,7 @@ def test_adress_from_one_command(adress):
     assert (matrix.features.filter(regex="centroid__mean").iloc[:, 0] < 500).all()
 
 
+@pytest.mark.slow
 def test_adresso(tmp_path):
     files = {
         "train/adresso-train-mmse-scores.csv": '"","adressfname","mmse","dx"\n"1","adrso024",20,"ad"\n'
@@ -116,6 +119,7 @@ def test_adresso(tmp_path):
     assert (first.transcript, first.metadata["mmse"], second.transcript) == (typed / "adrso002.txt", 30, None)
 
 
+@pytest.mark.slow
 def test_adresso_progression(tmp_path):
     files = {}
     for split, name in (
@@ -130,6 +134,7 @@ def test_adresso_progression(tmp_path):
     }
 
 
+@pytest.mark.slow
 def test_audio_that_is_measured_whole_among_turn_files_is_named(tmp_path):
     files = {"train/audio/decline/a1.wav": None, "train/audio/no_decline/a2.wav": None}
     build(tmp_path, files | {"train/segmentation/decline/a1.csv": TURNS})
@@ -145,6 +150,7 @@ def test_train_is_the_split_of_a_folder_given_beside_a_challenge(adress):
     assert {one.id: one.metadata["split"] for one in found} == {"S160": "test", "x1": "train"}
 
 
+@pytest.mark.slow
 def test_pitt_with_its_wav_copies(tmp_path):
     files = {"Control/cookie/002-0.mp3": None}
     for group, id in (("Control", "002-0"), ("Dementia", "001-0")):
@@ -159,6 +165,7 @@ def test_pitt_with_its_wav_copies(tmp_path):
 
 
 @pytest.mark.parametrize(("media", "inputs"), [("", ["."]), ("media/", ["."]), ("", ["Control", "Dementia"])])
+@pytest.mark.slow
 def test_pitt(tmp_path, media, inputs):
     files = {}
     for name in (

@@ -74,6 +74,7 @@ def test_any_text_and_any_float_survive(tmp_path_factory, suffix, ids, labels, v
 @pytest.mark.parametrize("suffix", SUFFIXES)
 @given(at=st.floats(0, 1), junk=st.binary(max_size=4), cut=st.booleans())
 @settings(max_examples=25)
+@pytest.mark.slow
 def test_a_damaged_file_is_read_or_refused_but_never_crashes(tmp_path_factory, suffix, at, junk, cut):
     path = tmp_path_factory.getbasetemp() / f"damaged{suffix}"
     HOOKS.matrix_format(suffix).write(TABLE, path)
@@ -192,6 +193,7 @@ def test_refusals_name_the_cause(tmp_path, text, cause):
         featurekit.read(tmp_path / "m.csv")
 
 
+@pytest.mark.slow
 def test_writing_csv_imports_no_table_library(tmp_path):
     script = (
         "import sys, numpy, featurekit as fk\n"

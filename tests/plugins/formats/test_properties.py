@@ -31,6 +31,7 @@ def interviews(draw):
 
 
 @given(interviews())
+@pytest.mark.slow
 def test_every_format_returns_what_was_written(rows):
     own = [row for row in rows if row[2] == "Participant"]
     expected = [[word for word in row[3][:-1].lower().split() if word != "uh"] for row in own]
@@ -56,6 +57,7 @@ def test_measured_time_holds_the_participant_alone(entries):
 
 
 @given(interviews(), st.integers(1, 20_000))
+@pytest.mark.slow
 def test_two_windows_share_out_every_word(rows, middle):
     for text, suffix in [(as_whisper(rows), ".json"), (TEXT_WRITERS[".cha"](rows), ".cha")]:
         halves = read(text, suffix, end=middle / 1000).words + read(text, suffix, start=middle / 1000).words
@@ -63,6 +65,7 @@ def test_two_windows_share_out_every_word(rows, middle):
 
 
 @given(st.text(st.sampled_from("ab uhm'’-.,?\"1é\n") | st.characters(codec="utf-8"), max_size=60))
+@pytest.mark.slow
 def test_any_text_gives_well_formed_tokens(text):
     utterance = Utterance.from_text(text)
     assert utterance.text == " ".join(utterance.text.split())

@@ -14,6 +14,7 @@ from featurekit_plugins.text.dependency import Dependency, column_names
 from featurekit_plugins.text.pos import Pos
 from support import cli, measure
 
+pytestmark = pytest.mark.slow
 RATIOS = {"noun_ratio": ("NOUN", "PROPN"), "verb_ratio": ("VERB", "AUX"), "determiner_ratio": ("DET",)}
 
 

@@ -106,6 +106,7 @@ def test_a_new_parameter_file_is_not_answered_from_the_cache(installed):
     assert measure("pos", transcript="A boy.", use=USE)["noun_ratio"] == 1
 
 
+@pytest.mark.slow
 def test_what_it_cannot_do_is_named(installed):
     with pytest.raises(FeaturekitError, match="does not parse"):
         measure("dependency", transcript="A boy.", use=USE)

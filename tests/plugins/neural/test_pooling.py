@@ -38,6 +38,7 @@ def test_a_nan_state_is_not_hidden_by_the_median():
     np.testing.assert_equal(pooled["median"], [np.nan, 2])
 
 
+@pytest.mark.slow
 def test_an_hour_of_states_is_never_in_memory_at_once():
     frames, width = 180_000, 768
     windows = (np.full((750, width), index, np.float32) for index in range(frames // 750))

@@ -24,6 +24,7 @@ def test_the_published_units():
     assert {"boy", "girl", "mother", "stool", "sink", "cookie"} <= set(names)
 
 
+@pytest.mark.slow
 def test_rates_count_the_participant_alone(chat):
     file = chat("INV see the sink ? 0_1000", "PAR the boy is taking a cookie . 2000_8000")
     values = measure("content", transcript=file)
@@ -32,10 +33,12 @@ def test_rates_count_the_participant_alone(chat):
 
 
 @pytest.mark.parametrize("text", ["the mother is\nwashing dishes", "The mother is\nwashing dishes."])
+@pytest.mark.slow
 def test_a_line_break_does_not_part_an_action(text):
     assert measure("content", transcript=text)["mother_washing"] == 1
 
 
+@pytest.mark.slow
 def test_no_transcribed_speech_is_no_score_but_unintelligible_speech_scores_zero(chat):
     for transcript in ("", chat("INV see the boy ?", "PAR www .")):
         assert all(map(math.isnan, measure("content", transcript=transcript).values()))
@@ -50,6 +53,7 @@ def test_no_transcribed_speech_is_no_score_but_unintelligible_speech_scores_zero
         ("The cat's in the tree and the dog barks.", "cat tree stuck"),
     ],
 )
+@pytest.mark.slow
 def test_words_that_can_be_read_two_ways(tmp_path, text, units):
     file = tmp_path / "picture.toml"
     file.write_text(
@@ -61,11 +65,13 @@ def test_words_that_can_be_read_two_ways(tmp_path, text, units):
     assert [name for name in ("cat", "fish", "tree", "fishing", "stuck") if values[name]] == units.split()
 
 
+@pytest.mark.slow
 def test_another_language_is_refused():
     with pytest.raises(Problem, match="English only"):
         measure("content", transcript="Die Mutter.", options={"transcript.language": "de"})
 
 
+@pytest.mark.slow
 def test_a_second_picture():
     text = (
         "A gentleman is hurrying along and the wind has taken his cap. The lady's sandwiches are being eaten "
@@ -77,6 +83,7 @@ def test_a_second_picture():
     assert scored("The man is eating a sandwich and the dog runs.", BUS_STOP)["count"] == 3
 
 
+@pytest.mark.slow
 def test_editing_the_picture_misses_the_cache(tmp_path):
     file = tmp_path / "picture.toml"
     file.write_text(CAT)
@@ -86,6 +93,7 @@ def test_editing_the_picture_misses_the_cache(tmp_path):
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "windows-1252"])
+@pytest.mark.slow
 def test_a_picture_as_editors_save_it(tmp_path, encoding):
     file = tmp_path / "picture.toml"
     file.write_text('[things.cafe]\nwords = ["Café", "Coffee-shop"]\n', encoding=encoding, newline="\r\n")

@@ -4,11 +4,13 @@ import tomllib
 from pathlib import Path
 
 import numpy as np
+import pytest
 
 import featurekit
 from featurekit_plugins.tasks.pictures.schema import COOKIE_THEFT, read_picture
 
 
+@pytest.mark.slow
 def test_agreement_with_the_labels():
     descriptions = tomllib.loads(Path(__file__).with_name("descriptions.toml").read_text())["description"]
     picture = read_picture(COOKIE_THEFT)

@@ -107,6 +107,7 @@ mother washing dishes water overflowing boy stealing cookies stool tipping | mot
 
 
 @pytest.mark.parametrize(("text", "units"), [line.split(" |") for line in CASES.strip().splitlines()])
+@pytest.mark.slow
 def test_units(text, units):
     values = measure("content", transcript=text, cache=False)
     assert {name for name, value in values.items() if value == 1} - TOTALS == set(units.split())

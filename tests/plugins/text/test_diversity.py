@@ -50,6 +50,7 @@ def test_empty_and_one_word():
     assert undefined(one) == one.keys() - {"words", "types", "ttr", "root_ttr"}
 
 
+@pytest.mark.slow
 def test_no_repeat_gives_nan_and_not_zero():
     assert undefined(diversity(distinct(50))) == {"mtld", "mtld_bidirectional"}
     assert "mtld_wrap" in undefined(diversity(distinct(5100)))
@@ -71,6 +72,7 @@ def factor_lengths(words, starts):
 
 
 @given(st.integers(1, 150), st.integers(1, 200), st.randoms(use_true_random=True))
+@pytest.mark.slow
 def test_moving_measures_equal_their_definitions(count, vocabulary, random):
     words = random.choices(distinct(vocabulary), k=count)
     values = diversity(words)

@@ -95,6 +95,7 @@ def test_wrapping_changes_no_repetition(words, width):
     assert repeats(lines) == repeats([Utterance.from_text(" ".join(words))])
 
 
+@pytest.mark.slow
 def test_machine_counts_have_their_own_names():
     class Recognised(Step):
         def compute(self) -> Transcript:
@@ -106,6 +107,7 @@ def test_machine_counts_have_their_own_names():
     assert values["machine_repetitions"] == 1
 
 
+@pytest.mark.slow
 def test_rates_from_audio():
     # 9 words; 12 syllables and a filler; 7 s of speech and 2 s of pauses.
     values = heard("The little boy is, um, taking a cookie from her.")
@@ -114,6 +116,7 @@ def test_rates_from_audio():
     assert math.isnan(values["words_per_timed_minute"])
 
 
+@pytest.mark.slow
 def test_rates_use_the_participants_time_alone(chat):
     file = chat("INV tell me what you see . 0_2000", "PAR a boy . 3000_5000", "PAR he falls down . 6000_9000")
     values = heard(file)
@@ -125,11 +128,13 @@ def test_rates_use_the_participants_time_alone(chat):
     assert heard(file, speaker="all")["words_per_minute"] == same(60 * 10 / 9)
 
 
+@pytest.mark.slow
 def test_no_rate_when_the_interviewers_time_cannot_be_taken_out(chat):
     values = heard(chat("INV tell me what you see .", "PAR a boy ."))
     assert [values["words_per_minute"], values["articulation_rate"]] == same([NAN, NAN])
 
 
+@pytest.mark.slow
 def test_no_rate_for_unlabelled_words_over_one_speakers_turns(tmp_path):
     turns = tmp_path / "a.rttm"
     turns.write_text("SPEAKER a 1 0 2 <NA> <NA> INV <NA> <NA>\nSPEAKER a 1 3 6 <NA> <NA> PAR <NA> <NA>\n")
@@ -139,12 +144,14 @@ def test_no_rate_for_unlabelled_words_over_one_speakers_turns(tmp_path):
     )
 
 
+@pytest.mark.slow
 def test_words_without_a_time_are_left_out_of_a_rate(chat):
     file = chat("INV go . 0_2000", "PAR a boy . 3000_5000", "INV and . 5000_6000", "PAR he falls down .")
     values = heard(file)
     assert [values["words_per_minute"], values["words_per_timed_minute"]] == same([60, 60])
 
 
+@pytest.mark.slow
 def test_overlapped_time_counts_and_untranscribed_time_does_not(chat):
     assert heard(chat("PAR a boy . 0_2000", "INV yes . 1000_1500"))["words_per_minute"] == same(60)
     values = heard(chat("PAR a boy . 0_2000", "PAR www . 2000_9000"))
@@ -160,6 +167,7 @@ def test_corrupt_audio_fails_the_audio_rates_alone(tmp_path, chat):
     assert [row[f"fluency__{name}"] for name in names] == same([1, 60, NAN, NAN])
 
 
+@pytest.mark.slow
 def test_utterances_are_sentences_or_without_punctuation_lines(tmp_path):
     def cues(*items):
         file = tmp_path / "a.srt"
@@ -182,6 +190,7 @@ def test_utterances_are_sentences_or_without_punctuation_lines(tmp_path):
     assert math.isnan(length("she laughs\n" + "the boy is falling " * 16))
 
 
+@pytest.mark.slow
 def test_empty_and_one_word(chat):
     for nothing in ("", chat("INV tell me .", "PAR www .")):
         assert all(map(math.isnan, heard(nothing).values()))

@@ -10,6 +10,7 @@ from featurekit import Problem, Step, TaggedToken, Tags, Transcript
 from featurekit_plugins.text.syntax import Syntax
 from support import measure
 
+pytestmark = pytest.mark.slow
 NAN = math.nan
 
 
