@@ -125,7 +125,7 @@ class Evaluation:
     def _key(self, name: str, compute: bool) -> str | None:
         """None when it hangs on a value that is not at hand and may not be computed."""
         node = self.nodes[name]
-        parts = [node.signature.digest]
+        parts = [node.signature.digest, *node.withheld]
         for parameter, link in node.inputs.items():
             if link.node not in self._keys and (key := self._key_for_consumers(link.node, compute)):
                 self._keys[link.node] = key

@@ -26,6 +26,7 @@ def rounds(
         if ready := [job for job in group if job.needs == needs]:
             yield plan, ready
         for job in group:
+            assert job.needs != needs or not job.deferred, "a step asked for an input that it already has"
             if job.needs != needs:
                 job.missing, job.deferred = [*job.missing, *job.deferred], ()
                 job.carried = {name: outcome for name, outcome in job.carried.items() if not outcome.need}

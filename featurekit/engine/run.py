@@ -49,8 +49,9 @@ class Run:
         )
         self.notices = [*self.hooks.errors.values(), *self.corpus.notices]
         """About the run as a whole. Complete once all results are in."""
-        if "recognise" in self.graph.sources:
-            self.notices += config.mixture_notices(self.corpus.recordings)
+        if any("text" in self.graph.vertices[name].reads for name in self.graph.targets):
+            can_recognise = "recognise" in self.graph.sources
+            self.notices += config.text_notices(self.corpus.recordings, can_recognise=can_recognise)
         self.reused = 0
         """How many recordings came whole from the cache."""
         self.tracebacks: dict[str, None] = {}

@@ -16,6 +16,7 @@ from featurekit.contract.sources import decode_text
 from featurekit.contract.step import Step
 from featurekit.installed import registry
 from featurekit.installed.discovery import Catalogue
+from featurekit.plan.interface import interface
 from featurekit.plan.refinement import Steps, lay_over
 
 PathLike = str | os.PathLike[str]
@@ -51,8 +52,8 @@ class Config(BaseModel):
     asr: Asr = "auto"
     metadata: list[str] = []
     subject_pattern: str | None = None
-    set_aside: list[str] = Field(default=[], exclude=True)
-    """Features of the recipe or config that this run leaves out."""
+    named: list[str] = Field(default=[], exclude=True)
+    """Steps that the recipe or config asks for, even if this run leaves them out."""
     changed: dict[str, str] = Field(default={}, exclude=True)
     """Steps that the caller's own arguments configure, each with the name that the caller used."""
 
@@ -78,8 +79,13 @@ class Config(BaseModel):
         mode = self.asr_for(recordings)
         return [mode == "all" or (mode == "missing" and one.transcript is None) for one in recordings]
 
-    def mixture_notices(self, recordings: Sequence[Recording]) -> list[str]:
+    def text_notices(self, recordings: Sequence[Recording], *, can_recognise: bool) -> list[str]:
+        """For a run that measures words."""
         count = sum(self.recognised(recordings))
+        if count and not can_recognise:
+            return (
+                [] if self.asr == "auto" else ["--asr has no effect, since no step of this run follows it."]
+            )
         notice = (
             f"{count} of {len(recordings)} transcripts come from speech recognition and the others are "
             "typed. That difference can pass for a difference between groups; --asr all avoids it."
@@ -108,16 +114,16 @@ def configure(
     base = _base(choices.get("recipe"), choices.get("config"))
     raw = base.model_dump(exclude={"steps"})
     given: Steps = {name: dict(step) for name, step in base.steps.items()}
+    raw["named"] = [*base.plugins, *(one for step in base.steps.values() for one in step.inputs.values())]
     if plugins is not None:
         raw["plugins"] = _choose(plugins, base.plugins, given, catalogue)
-        raw["set_aside"] = [name for name in base.plugins if name not in raw["plugins"]]
     for name, plugin in (choices.get("use") or {}).items():
         _replace(given, name, plugin, catalogue)
     changes: Steps = {}
     for key, value in (choices.get("options") or {}).items():
         _set(changes, key, value)
     steps: Steps = {}
-    lay_over(steps, given, catalogue, complete=_is_sidecar(choices.get("config")))
+    lay_over(steps, given, catalogue, ran=base.steps if _is_sidecar(choices.get("config")) else ())
     raw["changed"] = {name: name for name in choices.get("use") or ()} | lay_over(steps, changes, catalogue)
     if (tables := choices.get("metadata")) is not None:
         raw["metadata"] = table_paths(tables)
@@ -224,8 +230,11 @@ def _replace(steps: Steps, name: str, plugin: Plugin, catalogue: Catalogue) -> N
     use = plugin if isinstance(plugin, str) else _class_of(plugin)
     names = [use] if isinstance(use, str) else [name_of(use, catalogue), plugin_of(use, catalogue)]
     if (step.get("use") or name) not in names:
-        # The old plugin's options mean nothing to the new one.
-        step = steps[name] = {"inputs": step.get("inputs", {})}
+        # The old plugin's options mean nothing to the new one, and nor do inputs that it lacks.
+        taken, _ = interface(catalogue.load(use) if isinstance(use, str) else use)
+        step = steps[name] = {
+            "inputs": {key: one for key, one in step.get("inputs", {}).items() if key in taken}
+        }
     step["use"] = use
     if isinstance(plugin, Step):
         step |= {option: getattr(plugin, option) for option in plugin.model_fields_set}

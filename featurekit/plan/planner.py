@@ -47,15 +47,17 @@ class _Planner:
         config = self._config
         # Names that the configuration itself uses, even if this run was narrowed to other features.
         mentioned = {
-            *config.set_aside,
+            *config.named,
             *(one for step in config.steps.values() for one in step.inputs.values()),
         }
         for name in config.steps.keys() - self._parts.keys():
-            user = next((other for other, (plugin, _) in self.graph.steps.items() if plugin == name), None)
+            typed = config.changed.get(name, name)
+            copies = (other for other, (plugin, _) in self.graph.steps.items() if plugin == typed != other)
+            user = next(copies, None)
             # A sidecar or a narrowed config may hold settings for a plugin that now runs only as a copy.
             inherited = name not in config.changed and config.steps[name].use
             if user and not inherited and name not in mentioned:
-                raise FeaturekitError(f"In this run '{name}' is called '{user}': set {user}.OPTION instead.")
+                raise FeaturekitError(f"In this run '{typed}' is called '{user}': set {user}.OPTION instead.")
             if config.steps[name].use and name not in self._catalogue.names | mentioned:
                 raise unknown("step", name, self._catalogue.names | self._parts.keys())
             self._wiring.instantiate(name)  # A misspelt name or option is an error even with no effect.
@@ -71,8 +73,9 @@ class _Planner:
             inputs, returns = self._connect(name, step)
             self._trail.pop()
             vertices = self.graph.vertices
+            fed = {key: vertices[one.node] for key, one in inputs.items() if one.node in vertices}
             step = step.connected(
-                {key: vertices[one.node].step for key, one in inputs.items() if one.node in vertices}
+                {key: self._wiring.with_base_options(one.name, one.step) for key, one in fed.items()}
             )
             parts = step.parts() if isinstance(step, Feature) else [step]
             self._parts[name] = [
@@ -117,6 +120,8 @@ class _Planner:
         reads = {medium for one in feeders if not one.step.keyed_by_value for medium in one.reads}
         reads |= {_MEDIA[link.node] for link in inputs.values() if link.node in _MEDIA}
         subject = "transcript_source" if "text" in reads else "audio_source"
+        if feeders and not reads:
+            subject = feeders[0].subject
         # Words are text, whatever they were made from.
         if isinstance(returns, type) and issubclass(returns, Transcript):
             reads = {"text"}

@@ -1,6 +1,6 @@
 """A step that refines another takes that step's settings too, and passes them on."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Any
 
 from featurekit.contract.step import Step
@@ -16,12 +16,14 @@ def base_of(kind: type[Step], inputs: Mapping[str, str]) -> str | None:
     return kind.refines and {**kind.default_inputs, **inputs}.get(kind.refines, kind.refines)
 
 
-def lay_over(steps: Steps, layer: Steps, catalogue: Catalogue, *, complete: bool = False) -> dict[str, str]:
+def lay_over(
+    steps: Steps, layer: Steps, catalogue: Catalogue, *, ran: Collection[str] = ()
+) -> dict[str, str]:
     """Add a layer of settings to `steps`. Returns each step that got some, with the name they were given to.
 
     A copy under another name gets its own copy of the step that it refines, and so does a step whose settings
-    contradict those that the layer gives that one. A `complete` layer, a sidecar's, states what each step
-    that ran was set to, so none of those is changed by another's settings.
+    contradict those that the layer gives that one. A sidecar states in full how the steps that `ran` were
+    set, so none of those is changed by another's settings.
     """
     for name, settings in layer.items():
         _update(steps, name, {key: settings[key] for key in ("use",) if settings.get(key)})
@@ -31,15 +33,15 @@ def lay_over(steps: Steps, layer: Steps, catalogue: Catalogue, *, complete: bool
         kind = _kind(steps, name, catalogue)
         inputs = steps.get(name, {}).get("inputs", {}) | settings.get("inputs", {})
         if kind and kind.refines and (base := base_of(kind, inputs)):
-            wired = kind.refines in inputs
-            base_kind = catalogue.load(base) if complete and not wired else _kind(steps, base, catalogue)
-            settings, handed = _split(settings, kind, base_kind)
-            if complete and wired:
+            wired, both_ran = kind.refines in inputs, name in ran and base in ran
+            settings, handed = _split(settings, kind, _kind({} if both_ran else steps, base, catalogue))
+            if name in ran:  # Its defaults for the base mean nothing to another plugin in that place.
                 settings = {key: value for key, value in settings.items() if _is_own(key, kind)}
+            if both_ran and (wired or handed.keys() <= {"inputs"}):
                 handed = {}
             entry = catalogue.entry_of(kind)
             is_copy = entry is not None and entry.name != name and name not in catalogue.names
-            clashes = bool(handed) and base in layer and (complete or _contradict(handed, layer[base]))
+            clashes = bool(handed) and (both_ran or _contradict(handed, layer.get(base, {})))
             if not wired and (is_copy or clashes):
                 handed["use"], base = base, f"{name}_{base}"
                 settings["inputs"] = settings.get("inputs", {}) | {kind.refines: base}
@@ -67,14 +69,17 @@ def _is_own(key: str, kind: type[Step]) -> bool:
 def _split(
     settings: dict[str, Any], kind: type[Step], base: type[Step] | None
 ) -> tuple[dict[str, Any], dict[str, Any]]:
-    """The settings that stay, and those that only `base` has."""
+    """The settings that stay, and those for `base`. An input that both have goes to both."""
     if base is None:
         return dict(settings), {}
     handed = {key: settings[key] for key in settings if not _is_own(key, kind) and key in base.model_fields}
     kept = {key: value for key, value in settings.items() if key not in handed and key != "inputs"}
-    theirs = interface(base)[0].keys() - interface(kind)[0].keys()
+    ours, theirs = interface(kind)[0], interface(base)[0]
     for parameter, feeder in settings.get("inputs", {}).items():
-        (handed if parameter in theirs else kept).setdefault("inputs", {})[parameter] = feeder
+        if parameter in theirs:
+            handed.setdefault("inputs", {})[parameter] = feeder
+        if parameter in ours or parameter not in theirs:
+            kept.setdefault("inputs", {})[parameter] = feeder
     return kept, handed
 
 

@@ -5,7 +5,7 @@ from functools import cached_property
 from pydantic import ValidationError
 
 from featurekit.contract.problem import FeaturekitError, unknown
-from featurekit.contract.step import Step
+from featurekit.contract.step import Feature, Step
 from featurekit.installed.discovery import Catalogue
 from featurekit.plan.config import Config, StepConfig, explain, plugin_of
 from featurekit.plan.graph import SOURCES
@@ -25,7 +25,7 @@ class Wiring:
                 f"'{name}' has an option called '{option}', which configs reserve. Rename it."
             )
         for option in settings.options.keys() - kind.model_fields.keys():
-            base = base_of(kind, settings.inputs)
+            base = self._base(name)
             handed = self._kind(base, name).model_fields if base else {}
             raise unknown(f"option of '{name}' called", option, [*kind.model_fields, *handed])
         try:
@@ -39,17 +39,29 @@ class Wiring:
         """The step or raw input behind each connected parameter."""
         feeders = self._as_configured(name)
         for parameter in feeders.keys() - self._config.of(name).inputs.keys():
-            stand_in = self._stand_ins.get(feeders[parameter])
-            if stand_in and name not in self._upstream(stand_in, set()):
+            feeder = feeders[parameter]
+            if (stand_in := self._stand_ins.get(feeder)) and name not in self._upstream(stand_in, set()):
                 feeders[parameter] = stand_in
+            elif self._is_replaced(name) and name in self._upstream(feeder, set()):
+                # A replacement cannot wait for a step that waits for it, but can have what that one refines.
+                feeders[parameter] = self._base(feeder) or feeder
         return feeders
 
     @cached_property
     def _stand_ins(self) -> dict[str, str]:
         """Whoever replaces a step means all of its work, so also that of the step which it refined."""
         replaced = [name for name in self._config.steps if self._is_replaced(name)]
-        bases = {base_of(self._catalogue.load(name), {}): name for name in replaced}
+        kinds = {name: self._catalogue.load(name) for name in replaced}
+        bases = {base_of(kind, {}): name for name, kind in kinds.items() if not issubclass(kind, Feature)}
         return {base: name for base, name in bases.items() if base and base not in replaced}
+
+    def with_base_options(self, name: str, step: Step) -> Step:
+        """The step as users set it, for `Step.connected`."""
+        base = self._base(name)
+        return step.model_copy(update=dict(self.instantiate(base)[1]) | dict(step)) if base else step
+
+    def _base(self, name: str) -> str | None:
+        return base_of(self._kind(name, None), self._config.of(name).inputs)
 
     def _is_replaced(self, name: str) -> bool:
         return name in self._catalogue.names and self._plugin(name) != name

@@ -136,3 +136,16 @@ def test_the_contract_checks_grant_needs():
             return {"speech_s": speech.speech_s if speech else np.nan}
 
     check_plugin(Wordy)
+
+
+@pytest.mark.parametrize("order", [(False, True), (True, False)])
+def test_connecting_a_conditional_input_is_not_hidden_by_the_cache(run, tmp_path, order):
+    class Optional(Collatz):
+        def compute(self, number: int, square: dict | None = None, cube: dict | None = None):
+            return square or {"value": number}
+
+    for wired in order:
+        options = {"collatz.inputs.square": "square"} if wired else {}
+        use = {"collatz": Optional, "number": Number} | ({"square": Square} if wired else {})
+        matrix = featurekit.extract(tmp_path / "texts" / "t05.txt", "collatz", use=use, options=options)
+        assert matrix.table.values.tolist() == [[25 if wired else 5]]

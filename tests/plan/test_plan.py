@@ -54,7 +54,7 @@ class NeedsALibrary(Feature):
         ("pause", {"options": {"pause": 1}}, "STEP.OPTION"),
         ("pause", {"options": {"pause.columns": "cont"}}, "Did you mean 'count'"),
         ("pause", {"options": {"pause.inputs.speach": "speech"}}, "Did you mean 'speech'"),
-        ("pause", {"options": {"speech.inputs.audio": "pause"}}, "pause → speech → activity → pause"),
+        ("pause", {"options": {"speech.inputs.audio": "pause"}}, "pause → speech → pause"),
         ("pause", {"use": {"speech": "spectrogram"}}, "needs a Speech .* gives a Spectrogram"),
         ("pause", {"use": {"spech": "energy_vad"}}, "Did you mean 'speech'"),
         (

@@ -1,9 +1,23 @@
 """Settings and replacements of a step reach the step that it refines."""
 
+import numpy as np
 import pytest
 
-from featurekit import Audio, AudioSource, FeaturekitError, Pitch, Step, Turns
+import featurekit
+from featurekit import (
+    Audio,
+    AudioSource,
+    Column,
+    Feature,
+    FeaturekitError,
+    Pitch,
+    Speech,
+    Step,
+    Transcript,
+    Turns,
+)
 from featurekit.commands.start import plan_features
+from support import ROOT
 
 
 class Decoder(Step):
@@ -85,3 +99,50 @@ def test_a_copy_has_settings_of_its_own(tmp_path):
 def test_a_mistake_is_named_as_it_was_typed(options, message):
     with pytest.raises(FeaturekitError, match=message):
         planned("fluency", options=options)
+
+
+class Reader(Feature):
+    def columns(self):
+        return [Column("a", "1", "x")]
+
+    def compute(self, pitch: Pitch, speech: Speech): ...
+
+    def connected(self, inputs):
+        assert inputs["speech"].min_pause_s == 1
+        return self
+
+
+def test_a_step_sees_its_feeders_options_and_no_feature_stands_in():
+    graph = planned(["f0", Reader], use={"f0": "pause"}, options={"speech.min_pause_s": 1})
+    assert feeders(graph, "reader")["pitch"] == "pitch"
+
+
+def test_a_replacement_gets_the_base_of_a_step_that_waits_for_it():
+    class Guess(Step):
+        def compute(self, transcript: Transcript, audio: Audio) -> Turns: ...
+
+    graph = planned("pause", use={"speaker_turns": Guess})
+    assert feeders(graph, "speaker_turns") == {"transcript": "typed_transcript", "audio": "sound"}
+
+
+def test_a_replacement_is_not_given_settings_that_were_for_the_old_plugin():
+    class Recogniser(Step):
+        def compute(self, sound: Audio) -> Transcript: ...
+
+    assert feeders(planned("diversity", recipe="gonzalez2021", use={"asr": Recogniser}), "asr") == {
+        "sound": "sound"
+    }
+    graph = planned("f0", config=ROOT / "tests/released/1/features.csv.json", use={"pitch": Tracker})
+    assert isinstance(graph.steps[feeders(graph, "f0")["pitch"]][1], Tracker)
+
+
+def test_an_input_that_both_steps_have_goes_to_both_also_through_a_sidecar(tmp_path):
+    options = {"speech.inputs.audio": "denoised", "speech.threshold": 0.3}
+    recording = featurekit.Recording("a", np.zeros(16_000), 16_000)
+    featurekit.extract(recording, "pause", options=options).write(tmp_path / "out.csv")
+    for graph in (planned("pause", options=options), planned(None, config=tmp_path / "out.csv.json")):
+        assert feeders(graph, "speech") == {"audio": "denoised", "activity": "activity"}
+        assert (feeders(graph, "activity"), graph.steps["activity"][1].threshold) == (
+            {"audio": "denoised"},
+            0.3,
+        )

@@ -60,11 +60,12 @@ class Asr(Step):
     ) -> list[Transcript | Problem]:
         from threadpoolctl import threadpool_limits
 
-        for other in set(language) - {None, self.language}:
-            raise Problem(
-                f"its language is '{other}', and Whisper would hear it as '{self.language}'. Use "
-                f"--set asr.language={other} on the recordings in that language."
-            )
+        for other in language:
+            if other and not _is_the_same(other, self.language):
+                raise Problem(
+                    f"its language is '{other}', and Whisper would hear it as '{self.language}'. Give "
+                    "Whisper's code for it with --set asr.language, on the recordings in that language."
+                )
         if any(one.sample_rate != whisper.SAMPLE_RATE for one in audio):
             raise Problem("Whisper needs 16 kHz audio. Use the built-in sound step.")
         whisper.keep_buffers(resources().threads)
@@ -87,6 +88,13 @@ class Asr(Step):
             assemble(list(chain(*islice(heard, len(own)))), found, language=self.language)
             for own, found in zip(batches, speech, strict=True)
         ]
+
+
+def _is_the_same(stated: str, whispers: str) -> bool:
+    """Whisper has its own codes for some languages, such as tl for fil, and no for nb."""
+    import langcodes
+
+    return langcodes.tag_is_valid(stated) and langcodes.tag_distance(stated, whispers) <= 1
 
 
 def assemble(heard: Heard, speech: Speech, *, language: str) -> Transcript | Problem:

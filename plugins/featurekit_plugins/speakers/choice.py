@@ -7,9 +7,19 @@ from dataclasses import replace
 from featurekit import Problem, Transcript
 from featurekit_plugins.speakers.roles import label_key, role_of
 
+ALL_WORDS = "The transcript has no times or speaker labels, so text features cover all of its words."
+
 
 def is_everyone(speaker: str) -> bool:
     return speaker.strip().casefold() == "all"
+
+
+def is_named(speaker: str) -> bool:
+    return not is_everyone(speaker) and label_key(speaker) != "participant"
+
+
+def no_such_speaker(speaker: str, present: str = "It has no speaker labels") -> Problem:
+    return Problem(f"it has no speaker '{speaker}'. {present}. Change --speaker, or use --speaker all.")
 
 
 def lacks_labels(transcript: Transcript) -> bool:
@@ -28,8 +38,9 @@ def choose(labels: Iterable[str | None], roles: Mapping[str, str], speaker: str)
     found = [name for name in names if label_key(name) == wanted]
     found = found or [name for name in names if name in roles and label_key(roles[name]) == wanted]
     if not found:
-        present = f"Its speakers are {_listed(names, roles)}" if names else "It has no speaker labels"
-        raise Problem(f"it has no speaker '{speaker}'. {present}. Change --speaker, or use --speaker all.")
+        if not names:
+            raise no_such_speaker(speaker)
+        raise no_such_speaker(speaker, f"Its speakers are {_listed(names, roles)}")
     return tuple(found)
 
 

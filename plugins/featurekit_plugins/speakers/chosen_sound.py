@@ -31,9 +31,8 @@ class ChosenAudio(Step):
 class ChosenSpeech(Step):
     """The chosen speaker's speech and pauses: what `activity` finds, within that speaker's turns."""
 
+    cached: ClassVar[bool] = True
     refines: ClassVar[str] = "activity"
 
-    def compute(self, speaker_turns: Turns, activity: Speech) -> Speech:
-        notices: list[str] = []
-        turns = audible(speaker_turns.measured, activity.turns, notices)
-        return replace(activity, turns=turns, notices=tuple(notices))
+    def compute(self, audio: Audio, activity: Speech) -> Speech:
+        return replace(activity, turns=audio.turns)

@@ -1,14 +1,21 @@
 """The transcript step."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import replace
-from typing import ClassVar, Literal
+from typing import ClassVar, Literal, Self
 
-from pydantic import field_validator
+from pydantic import PrivateAttr, field_validator
 
-from featurekit import Step, Token, Transcript, Turns, Utterance, language_code, needs, tokenize
+from featurekit import Problem, Step, Token, Transcript, Turns, Utterance, language_code, needs, tokenize
 from featurekit_plugins.speakers import timeline
-from featurekit_plugins.speakers.choice import is_everyone, lacks_labels, with_choice
+from featurekit_plugins.speakers.choice import (
+    ALL_WORDS,
+    is_everyone,
+    lacks_labels,
+    no_such_speaker,
+    with_choice,
+)
 
 _UNSPACED = re.compile(r"[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u4e00-\u9fff]{12}")
 
@@ -30,12 +37,19 @@ class ChosenWords(Step):
     language: str | None = None
     """A code such as `en` or `es`. By default it is the manifest's, or else the file's, or else English."""
 
+    _turns_are_heard: bool = PrivateAttr(False)
+
     @field_validator("language")
     @classmethod
     def _known_language(cls, name: str | None) -> str | None:
         if name and not re.fullmatch(r"[a-z]{2,3}", code := language_code(name)):
             raise ValueError("give the language as a code, such as en, es or zh")
         return name and code
+
+    def connected(self, inputs: Mapping[str, Step]) -> Self:
+        step = self.model_copy()
+        step._turns_are_heard = getattr(inputs["speaker_turns"], "listens", True)
+        return step
 
     @needs("asr", "speaker_turns")
     def _is_recognised(self, recognise: bool) -> bool:
@@ -47,8 +61,12 @@ class ChosenWords(Step):
 
     @needs("speaker_turns")
     def _has_only_times(self, speaker: str, typed_transcript: Transcript | None) -> bool:
-        typed = typed_transcript
-        return typed is not None and typed.timed and lacks_labels(typed) and not is_everyone(speaker)
+        return bool(
+            typed_transcript and typed_transcript.timed and self._could_label(typed_transcript, speaker)
+        )
+
+    def _could_label(self, transcript: Transcript, speaker: str) -> bool:
+        return self._turns_are_heard and lacks_labels(transcript) and not is_everyone(speaker)
 
     def compute(
         self,
@@ -61,10 +79,16 @@ class ChosenWords(Step):
     ) -> Transcript:
         transcript = typed_transcript if asr is None else timeline.with_pauses_cut(asr)
         assert transcript is not None
-        unchosen = recognise or lacks_labels(transcript)
-        if speaker_turns and speaker_turns.labelled:
+        labelled = speaker_turns is not None and bool(speaker_turns.labelled)
+        if speaker_turns and labelled and transcript.timed:
             transcript = timeline.with_speakers(transcript, speaker_turns.labelled, speaker_turns.roles)
-        if unchosen:
+        elif labelled and transcript.tokens and not is_everyone(speaker):
+            raise Problem("the recogniser gave no times, so its words have no speakers. Use --speaker all.")
+        elif transcript.chosen == ():
+            raise no_such_speaker(speaker)
+        elif not transcript.timed and self._could_label(transcript, speaker):
+            transcript = replace(transcript, notices=(*transcript.notices, ALL_WORDS))
+        if speaker_turns is not None:
             transcript = with_choice(transcript, speaker)
         language = self.language or language or language_code(transcript.language)
         utterances = transcript.utterances

@@ -1,10 +1,15 @@
 """Which part of the audio belongs to the chosen speaker."""
 
-from typing import ClassVar
+from collections.abc import Mapping
+from typing import ClassVar, Self
+
+from pydantic import PrivateAttr
 
 from featurekit import Step, Transcript, Turns, Utterance, needs
-from featurekit_plugins.speakers.choice import choose, with_choice
+from featurekit_plugins.speakers.choice import is_everyone, is_named, no_such_speaker, with_choice
 from featurekit_plugins.speakers.stated_turns import Stated, turns_in
+
+_NO_ONE = "The diarizer found no speaker, so all of the sound is measured, whoever is speaking."
 
 
 class SpeakerTurns(Step):
@@ -22,22 +27,39 @@ class SpeakerTurns(Step):
     keyed_by_value: ClassVar[bool] = True
     refines: ClassVar[str] = "stated_turns"
 
+    _listens: bool = PrivateAttr(False)
+
+    @property
+    def listens(self) -> bool:
+        """Whether it can know more than the files state."""
+        return self._listens
+
+    def connected(self, inputs: Mapping[str, Step]) -> Self:
+        step = self.model_copy()
+        step._listens = "diarizer" in inputs
+        return step
+
     @needs("diarizer")
     def _nothing_is_stated(self, stated_turns: Stated) -> bool:
         return not stated_turns.labelled
 
     def compute(self, speaker: str, stated_turns: Stated, diarizer: Turns | None = None) -> Turns:
-        turns = stated_turns
-        if diarizer is not None:
-            heard = tuple(Utterance("", (), who, start, end) for start, end, who in sorted(diarizer.labelled))
-            turns = turns_in(with_choice(Transcript(heard, diarizer.roles), speaker))
-        elif turns.lacks_labels:
-            choose([None], {}, speaker)  # Raises, with the remedy.
+        turns = stated_turns if diarizer is None else _heard(diarizer, speaker)
+        if turns.lacks_labels:
+            raise no_such_speaker(speaker)
+        heard, who = diarizer or Turns(), {"speaker": ", ".join(turns.chosen)} if turns.chosen else {}
         return Turns(
             turns.measured,
             turns.labelled,
             turns.roles,
             turns.chosen,
-            notices=(*turns.caveats, *(diarizer.notices if diarizer else ())),
-            facts={"speaker": ", ".join(turns.chosen)} if turns.chosen else {},
+            notices=turns.caveats + heard.notices,
+            facts=heard.facts | who,
         )
+
+
+def _heard(diarizer: Turns, speaker: str) -> Stated:
+    if not diarizer.labelled:
+        return Stated(caveats=(_NO_ONE,) * (not is_everyone(speaker)), lacks_labels=is_named(speaker))
+    said = tuple(Utterance("", (), who, start, end) for start, end, who in sorted(diarizer.labelled))
+    return turns_in(with_choice(Transcript(said, diarizer.roles), speaker))

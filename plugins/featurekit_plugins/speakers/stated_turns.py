@@ -5,7 +5,7 @@ from typing import ClassVar
 
 from featurekit import Problem, Step, Transcript, TranscriptSource, Turns
 from featurekit_plugins.speakers import timeline
-from featurekit_plugins.speakers.choice import is_everyone, lacks_labels, with_choice
+from featurekit_plugins.speakers.choice import is_everyone, is_named, with_choice
 
 _NO_TIMES = (
     "Nothing says when the chosen speaker talks, so all of the sound is measured, whoever is speaking."
@@ -39,15 +39,14 @@ class StatedTurns(Step):
         turns_source: TranscriptSource | Problem | None,
         speaker: str,
     ) -> Stated:
-        named = speaker.strip().casefold() not in ("all", "participant")
         try:
             if turns_source is not None:
                 return turns_in(_from_turn_file(turns_source, speaker))
             if transcript_source is None:
-                return Stated(caveats=(_NO_TIMES,) * named)
+                return Stated(caveats=(_NO_TIMES,) * is_named(speaker))
             if isinstance(typed_transcript, Problem):
                 return _despite(typed_transcript, transcript_source, speaker)
-            return replace(turns_in(typed_transcript), lacks_labels=named and lacks_labels(typed_transcript))
+            return Stated(lacks_labels=True) if typed_transcript.chosen == () else turns_in(typed_transcript)
         except Problem:
             if is_everyone(speaker):
                 return Stated()

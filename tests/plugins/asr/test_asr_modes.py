@@ -209,5 +209,12 @@ def test_a_later_run_needs_neither_the_network_nor_torch(study, extract):
 @pytest.mark.slow
 def test_a_recording_in_another_language_is_not_heard_as_english(study, extract):
     (study / "list.csv").write_text("audio,language\ns03.ogg,spa\ns04.ogg,English\n")
-    with pytest.warns(UserWarning, match="1 of 2.*s03.ogg: its language is 'es'.*asr.language=es"):
+    with pytest.warns(UserWarning, match="1 of 2.*s03.ogg: its language is 'es'.*--set asr.language"):
         assert np.isnan(words(extract(study / "list.csv"))).tolist() == [True, False]
+
+
+@pytest.mark.parametrize(("stated", "whispers"), [("tgl", "tl"), ("nb", "no"), ("cmn", "zh")])
+@pytest.mark.slow
+def test_whispers_own_code_for_a_language_is_accepted(stated, whispers):
+    silence = featurekit.Recording("a", np.zeros(16_000), 16_000, language=stated)
+    assert featurekit.compute(silence, "asr", options=TINY | {"asr.language": whispers}).language == whispers

@@ -9,7 +9,7 @@ from pydantic import field_validator
 
 from featurekit import Problem, Step, Transcript, TranscriptSource
 from featurekit_plugins.speakers import timeline
-from featurekit_plugins.speakers.choice import is_everyone, lacks_labels, with_choice
+from featurekit_plugins.speakers.choice import ALL_WORDS, is_everyone, is_named, lacks_labels, with_choice
 from featurekit_plugins.speakers.stated_turns import read_turn_file
 
 _ACROSS_AN_EDGE = (
@@ -63,7 +63,8 @@ class TypedTranscript(Step):
                 if not is_everyone(speaker):
                     raise
         # The whole file tells who the participant is, even if they are silent in the window.
-        if not lacks_labels(transcript):
+        unlabelled = lacks_labels(transcript)
+        if not unlabelled:
             transcript = with_choice(transcript, speaker)
         if source.start or source.end is not None:
             if transcript.utterances and not transcript.timed:
@@ -74,14 +75,12 @@ class TypedTranscript(Step):
             kept = timeline.window(transcript.utterances, source.start, source.end)
             notices = (_ACROSS_AN_EDGE,) * timeline.crosses(transcript.own, [source.start, source.end])
             transcript = replace(transcript, utterances=tuple(kept), notices=transcript.notices + notices)
-        if (
-            turns is not None
-            and not transcript.timed
-            and transcript.chosen is None
-            and not is_everyone(speaker)
+        if unlabelled and is_named(speaker):
+            transcript = replace(transcript, chosen=())  # No one, unless a diarizer gives the words speakers.
+        elif (
+            turns is not None and not transcript.timed and not transcript.chosen and not is_everyone(speaker)
         ):
-            notice = "The transcript has no times or speaker labels, so text features cover all of its words."
-            transcript = replace(transcript, notices=(*transcript.notices, notice))
+            transcript = replace(transcript, notices=(*transcript.notices, ALL_WORDS))
         return replace(transcript, facts=transcript.facts | {"transcript_source": source.format.name})
 
 
