@@ -3,6 +3,7 @@ import pickle
 import numpy as np
 import pandas as pd
 import pytest
+from joblib.externals.loky import get_reusable_executor
 from sklearn.base import clone
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GridSearchCV
@@ -16,6 +17,7 @@ from support import STUDY, write_texts
 
 @pytest.mark.slow
 def test_grid_search_in_parallel_extracts_each_recording_once(tmp_path, log):
+    get_reusable_executor().shutdown()  # Workers that another test left have that test's environment.
     paths = sorted(write_texts(tmp_path / "study", 12).iterdir())
     pipeline = make_pipeline(FeatureExtractor([Square]), LogisticRegression())
     search = GridSearchCV(pipeline, {"logisticregression__C": [0.1, 1]}, cv=3, n_jobs=2, error_score="raise")
