@@ -38,7 +38,8 @@ class Cache:
 
     def get(self, key: str) -> bytes | None:
         try:
-            entry = self._path(key).read_bytes()
+            with open(self._path(key), "rb", buffering=0) as file:  # noqa: PTH123
+                entry = file.readall()
         except OSError:
             return None
         payload = entry[_CHECKSUM_BYTES:]
@@ -46,7 +47,7 @@ class Cache:
 
     def put(self, key: str, payload: bytes) -> bool:
         """Whether it was stored. A full disk must not cost the run its results."""
-        path = self._path(key)
+        path = Path(self._path(key))
         with suppress(OSError):
             path.parent.mkdir(mode=0o700, exist_ok=True)
             with atomic(path) as temporary, open(temporary, "wb", opener=_private) as file:
@@ -63,8 +64,9 @@ class Cache:
         if self.folder.exists():
             shutil.rmtree(self.folder)
 
-    def _path(self, key: str) -> Path:
-        return self.folder.joinpath(key[:2], key[2:])
+    def _path(self, key: str) -> str:
+        """Text, since building a Path takes longer than reading the entry."""
+        return f"{self.folder}/{key[:2]}/{key[2:]}"
 
 
 def _checksum(key: str, payload: bytes) -> bytes:

@@ -113,11 +113,15 @@ class Evaluation:
 
     def look_up(self, name: str, *, compute_keys: bool = False) -> Outcome | None:
         """The outcome, if it is in memory or in the cache."""
-        if name not in self._outcomes and self._cache and self.nodes[name].step.cached:
-            key = self._key(name, compute_keys)
-            if key and (payload := self._cache.get(key)):
-                self._outcomes[name] = decode(self.nodes[name], payload)
+        if name not in self._outcomes and (payload := self._stored(name, compute_keys)):
+            self._outcomes[name] = decode(self.nodes[name], payload)
         return self._outcomes.get(name)
+
+    def _stored(self, name: str, compute_keys: bool) -> bytes | None:
+        if not (self._cache and self.nodes[name].step.cached):
+            return None
+        key = self._key(name, compute_keys)
+        return self._cache.get(key) if key else None
 
     def must_compute(self, name: str) -> bool:
         return name in self._consumers and self.look_up(name, compute_keys=True) is None
@@ -137,10 +141,12 @@ class Evaluation:
     def _key_for_consumers(self, name: str, compute: bool) -> str | None:
         if not self.nodes[name].step.keyed_by_value:
             return self._key(name, compute)
-        outcome = self.get(name) if compute else self.look_up(name)
-        if outcome is None:
-            return None
-        return "failed" if outcome.failures else hashlib.sha256(encode(self.nodes[name], outcome)).hexdigest()
+        payload = None if name in self._outcomes else self._stored(name, compute)
+        if payload is None:
+            if not (outcome := self.get(name) if compute else self._outcomes.get(name)):
+                return None
+            payload = b"failed" if outcome.failures else encode(self.nodes[name], outcome)
+        return hashlib.sha256(payload).hexdigest()
 
     def gather(self, name: str) -> tuple[dict[str, Any], Outcome]:
         """The arguments of a step's `compute`, and the failures, notices and facts that it inherits."""

@@ -1,26 +1,31 @@
 """What all records share."""
 
 import base64
-import io
 from dataclasses import dataclass, field
 from typing import Annotated, Any
 
 import numpy as np
+from numpy.lib.format import descr_to_dtype, dtype_to_descr
 from numpy.typing import NDArray
 from pydantic import PlainSerializer, PlainValidator
 
 
-def _to_text(array: NDArray[Any]) -> str:
-    buffer = io.BytesIO()
-    np.save(buffer, array, allow_pickle=False)
-    return base64.b64encode(buffer.getvalue()).decode()
+def _to_json(array: NDArray[Any]) -> list[Any]:
+    """Not as .npy, whose header takes longer to parse than a short clip takes to measure."""
+    array = np.asarray(array)
+    if array.dtype.hasobject:
+        raise ValueError("an array of objects cannot be stored")
+    return [dtype_to_descr(array.dtype), array.shape, base64.b64encode(array.tobytes()).decode()]
 
 
-def _from_text(value: Any) -> Any:
-    return np.load(io.BytesIO(base64.b64decode(value))) if isinstance(value, str) else value
+def _from_json(value: Any) -> Any:
+    if not isinstance(value, list):
+        return value
+    kind, shape, data = value
+    return np.frombuffer(base64.b64decode(data), descr_to_dtype(kind)).reshape(shape)
 
 
-Array = Annotated[NDArray[Any], PlainValidator(_from_text), PlainSerializer(_to_text, return_type=str)]
+Array = Annotated[NDArray[Any], PlainValidator(_from_json), PlainSerializer(_to_json)]
 """A NumPy array that the cache can store without pickle."""
 
 

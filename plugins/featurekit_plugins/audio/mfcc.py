@@ -67,7 +67,8 @@ def cepstrum(mel_db: Array) -> Array:
     """Shape (frames, bands) to (frames, COEFFICIENTS)."""
     from scipy.fft import dct
 
-    coefficients: Array = dct(mel_db.astype(float), norm="ortho", overwrite_x=True)[:, :COEFFICIENTS]
+    # As a matrix, so that only the coefficients that are kept are computed.
+    coefficients: Array = mel_db @ dct(np.eye(mel_db.shape[1]), norm="ortho")[:, :COEFFICIENTS]
     return coefficients
 
 
