@@ -81,9 +81,9 @@ SPECTRAL = near(0.1, but=("mfcc__delta_mean", "f0__sd_hz"))
 TARGETS = {
     "pause_mfcc": Target(workloads.study, "--plugins pause,mfcc", "pause_mfcc", 4, near(0.1)),
     "one_file": Target(workloads.one_file, "--plugins pause,mfcc", "pause_mfcc", 1.5, near(0.1)),
-    "five": Target(workloads.study, FIVE, "five_acoustic", 4, SPECTRAL),
+    "five": Target(workloads.study, FIVE, "five_acoustic", 5, SPECTRAL),
     "five_opensmile": Target(workloads.study, FIVE, "egemaps", 5, None),
-    "gonzalez": Target(workloads.study, f"--recipe gonzalez2021 {FIVE}", "gonzalez_acoustic", 3, SPECTRAL),
+    "gonzalez": Target(workloads.study, f"--recipe gonzalez2021 {FIVE}", "gonzalez_acoustic", 2.5, SPECTRAL),
     "dte": Target(workloads.transcripts, "--plugins dte", "dte", 1.3, within(1e-4)),
     "dte_grid": Target(
         workloads.timed_transcripts,

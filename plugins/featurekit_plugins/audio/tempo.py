@@ -2,6 +2,8 @@
 
 import math
 import warnings
+from importlib import metadata
+from pathlib import Path
 from types import SimpleNamespace
 from typing import Any, ClassVar
 
@@ -45,7 +47,9 @@ class Tempo(Feature):
 
     def prepare(self) -> None:
         # Workers would each compile librosa's kernels, and can corrupt numba's cache by writing it at once.
-        beats(np.ones(WINDOW_FRAMES, dtype=np.float32), hop_s=0.01, slow_bias=self.slow_bias)
+        package = Path(str(metadata.distribution("librosa").locate_file("librosa")))
+        if not any(package.glob("__pycache__/beat.*.nbi")):
+            beats(np.ones(WINDOW_FRAMES, dtype=np.float32), hop_s=0.01, slow_bias=self.slow_bias)
 
     def compute(self, spectrogram: Spectrogram) -> dict[str, float]:
         from librosa.onset import onset_strength
