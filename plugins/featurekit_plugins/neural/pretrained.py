@@ -22,7 +22,7 @@ def loading() -> Iterator[None]:
     with ExitStack() as restore:
         # The imports make a million lasting objects, which the collector would search again and again.
         if gc.isenabled():
-            restore.callback(gc.enable)
+            restore.callback(_resume_collecting)
             gc.disable()
         from transformers.utils import logging
 
@@ -33,6 +33,14 @@ def loading() -> Iterator[None]:
             logging.disable_progress_bar()
         restore.enter_context(full_precision())
         yield
+
+
+def _resume_collecting() -> None:
+    if not gc.get_freeze_count():
+        # This files the new objects as old without searching them.
+        gc.freeze()
+        gc.unfreeze()
+    gc.enable()
 
 
 def load_network(name: str, device: str, *, decoder: bool = False) -> Any:
