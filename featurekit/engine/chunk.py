@@ -141,12 +141,12 @@ class Evaluation:
     def _key_for_consumers(self, name: str, compute: bool) -> str | None:
         if not self.nodes[name].step.keyed_by_value:
             return self._key(name, compute)
-        payload = None if name in self._outcomes else self._stored(name, compute)
-        if payload is None:
-            if not (outcome := self.get(name) if compute else self._outcomes.get(name)):
-                return None
+        if compute or name in self._outcomes:
+            outcome = self.get(name)
             payload = b"failed" if outcome.failures else encode(self.nodes[name], outcome)
-        return hashlib.sha256(payload).hexdigest()
+            return hashlib.sha256(payload).hexdigest()
+        stored = self._stored(name, compute_keys=False)
+        return hashlib.sha256(stored).hexdigest() if stored else None
 
     def gather(self, name: str) -> tuple[dict[str, Any], Outcome]:
         """The arguments of a step's `compute`, and the failures, notices and facts that it inherits."""

@@ -73,9 +73,8 @@ class _Planner:
             inputs, returns = self._connect(name, step)
             self._trail.pop()
             vertices = self.graph.vertices
-            fed = {key: vertices[one.node] for key, one in inputs.items() if one.node in vertices}
             step = step.connected(
-                {key: self._wiring.with_base_options(one.name, one.step) for key, one in fed.items()}
+                {key: self._as_set(vertices[one.node]) for key, one in inputs.items() if one.node in vertices}
             )
             parts = step.parts() if isinstance(step, Feature) else [step]
             self._parts[name] = [
@@ -85,6 +84,12 @@ class _Planner:
                 vertices[key] = self._vertex(name, plugin, part, inputs, returns)
             self.graph.steps[name] = (plugin, step)
         return self._parts[name]
+
+    def _as_set(self, vertex: Vertex) -> Step:
+        """The step as users set it: with the options of the step that it refines."""
+        link = vertex.inputs.get(vertex.step.refines or "")
+        base = self.graph.vertices.get(link.node) if link else None
+        return vertex.step.model_copy(update=dict(base.step) | dict(vertex.step)) if base else vertex.step
 
     def _link(self, name: str) -> str:
         if name in SOURCES:

@@ -55,11 +55,6 @@ class Wiring:
         bases = {base_of(kind, {}): name for name, kind in kinds.items() if not issubclass(kind, Feature)}
         return {base: name for base, name in bases.items() if base and base not in replaced}
 
-    def with_base_options(self, name: str, step: Step) -> Step:
-        """The step as users set it, for `Step.connected`."""
-        base = self._base(name)
-        return step.model_copy(update=dict(self.instantiate(base)[1]) | dict(step)) if base else step
-
     def _base(self, name: str) -> str | None:
         return base_of(self._kind(name, None), self._config.of(name).inputs)
 

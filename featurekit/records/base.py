@@ -11,7 +11,7 @@ from pydantic import PlainSerializer, PlainValidator
 
 
 def _to_json(array: NDArray[Any]) -> list[Any]:
-    """Not as .npy, whose header takes longer to parse than a short clip takes to measure."""
+    """Not as .npy, whose header takes longer to parse than a small array's data."""
     array = np.asarray(array)
     if array.dtype.hasobject:
         raise ValueError("an array of objects cannot be stored")

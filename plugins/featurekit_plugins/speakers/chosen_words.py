@@ -79,10 +79,10 @@ class ChosenWords(Step):
     ) -> Transcript:
         transcript = typed_transcript if asr is None else timeline.with_pauses_cut(asr)
         assert transcript is not None
-        labelled = speaker_turns is not None and bool(speaker_turns.labelled)
-        if speaker_turns and labelled and transcript.timed:
-            transcript = timeline.with_speakers(transcript, speaker_turns.labelled, speaker_turns.roles)
-        elif labelled and transcript.tokens and not is_everyone(speaker):
+        turns = speaker_turns or Turns()
+        if turns.labelled and transcript.timed:
+            transcript = timeline.with_speakers(transcript, turns.labelled, turns.roles)
+        elif turns.labelled and transcript.tokens and not is_everyone(speaker):
             raise Problem("the recogniser gave no times, so its words have no speakers. Use --speaker all.")
         elif transcript.chosen == ():
             raise no_such_speaker(speaker)
