@@ -36,7 +36,7 @@ def lay_over(
             wired, both_ran = kind.refines in inputs, name in ran and base in ran
             settings, handed = _split(settings, kind, _kind({} if both_ran else steps, base, catalogue))
             if name in ran:  # Its defaults for the base mean nothing to another plugin in that place.
-                settings = {key: value for key, value in settings.items() if _is_own(key, kind)}
+                settings, _ = _split(settings, kind, _kind({}, base_of(kind, {}) or base, catalogue))
             if both_ran and (wired or handed.keys() <= {"inputs"}):
                 handed = {}
             entry = catalogue.entry_of(kind)

@@ -146,3 +146,10 @@ def test_an_input_that_both_steps_have_goes_to_both_also_through_a_sidecar(tmp_p
             {"audio": "denoised"},
             0.3,
         )
+
+
+def test_a_misspelt_option_in_an_edited_sidecar_is_refused(tmp_path):
+    sidecar = (ROOT / "tests/released/1/features.csv.json").read_text()
+    (tmp_path / "edited.json").write_text(sidecar.replace('"channel":', '"chanel":'))
+    with pytest.raises(FeaturekitError, match="Did you mean 'channel'"):
+        planned(None, config=tmp_path / "edited.json")

@@ -94,7 +94,8 @@ def _is_the_same(stated: str, whispers: str) -> bool:
     """Whisper has its own codes for some languages, such as tl for fil, and no for nb."""
     import langcodes
 
-    return langcodes.tag_is_valid(stated) and langcodes.tag_distance(stated, whispers) <= 1
+    codes = stated, whispers
+    return all(map(langcodes.tag_is_valid, codes)) and langcodes.tag_distance(*codes) <= 1
 
 
 def assemble(heard: Heard, speech: Speech, *, language: str) -> Transcript | Problem:

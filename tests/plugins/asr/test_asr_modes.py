@@ -218,3 +218,10 @@ def test_a_recording_in_another_language_is_not_heard_as_english(study, extract)
 def test_whispers_own_code_for_a_language_is_accepted(stated, whispers):
     silence = featurekit.Recording("a", np.zeros(16_000), 16_000, language=stated)
     assert featurekit.compute(silence, "asr", options=TINY | {"asr.language": whispers}).language == whispers
+
+
+@pytest.mark.slow
+def test_a_language_given_by_name_is_answered_with_the_remedy():
+    silence = featurekit.Recording("a", np.zeros(16_000), 16_000, language="es")
+    with pytest.raises(featurekit.Problem, match="Give Whisper's code"):
+        featurekit.compute(silence, "asr", options=TINY | {"asr.language": "Spanish"})
