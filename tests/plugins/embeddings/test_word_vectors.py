@@ -101,7 +101,7 @@ def test_the_language_of_a_file_must_be_stated(with_table):
         ("empty.txt", b"", "does not hold word2vec"),
         ("tabs.txt", b"1 2\ncat 1.000\t2.000\n", "Cannot convert"),
         ("cut.bin", BINARY[:-3], "Cannot convert"),
-        ("cut.gz", gzip.compress(BINARY)[:-12], "Cannot read"),
+        ("cut.gz", gzip.compress(BINARY, mtime=0)[:-12], "Cannot read"),
     ],
 )
 def test_a_bad_file_stops_the_run(tmp_path, own_models, name, content, message):
